@@ -1,0 +1,2092 @@
+openapi: 3.0.3
+info:
+  title: Daybreak
+  version: "1"
+  description: |
+    Daybreak runs nightly batches of dependent tasks for a data date. The schemas of the definitions are also
+    the format of the definition file.
+
+    Each operation names in `x-role` the least role that may call it: viewer, operator, editor or admin.
+    Errors are RFC 9457 problems. Lists are paged by cursor: pass a page's `next` as `cursor`.
+    An edit carries the `version` that it read, and is refused with 409 if someone has saved since.
+    In a request body an unknown key is an error, a number or boolean stands for its text where a string is
+    wanted, and a single value stands for a list of one.
+servers:
+  - url: /api/v1
+security:
+  - bearer: []
+  - cookie: []
+paths:
+  /auth/setup:
+    get:
+      operationId: getSetup
+      tags: [access]
+      summary: Tell whether the first admin is still to be created
+      security: []
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SetupState"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: setup
+      tags: [access]
+      summary: Create the first admin with the one-time code, and sign in
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/SetupRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/login:
+    post:
+      operationId: login
+      tags: [access]
+      summary: Sign in
+      description: >-
+        Returns a token, and sets it as an HttpOnly cookie for the browser.
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/logout:
+    post:
+      operationId: logout
+      tags: [access]
+      summary: End this session
+      x-role: viewer
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/me:
+    get:
+      operationId: getMe
+      tags: [access]
+      summary: Tell who is calling
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Identity"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /auth/password:
+    put:
+      operationId: changePassword
+      tags: [access]
+      summary: Change one's own password and end one's other sessions
+      x-role: viewer
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /users:
+    get:
+      operationId: listUsers
+      tags: [access]
+      summary: List users
+      x-role: admin
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/UserPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createUser
+      tags: [access]
+      summary: Add a user
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getUser
+      tags: [access]
+      summary: Read a user
+      x-role: admin
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateUser
+      tags: [access]
+      summary: Change a user's name, role, password or state
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteUser
+      tags: [access]
+      summary: Delete a user
+      x-role: admin
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /tokens:
+    get:
+      operationId: listTokens
+      tags: [access]
+      summary: List API tokens
+      x-role: admin
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TokenPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createToken
+      tags: [access]
+      summary: Create an API token, which is shown only in this answer
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tokens/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}, description: "The token's name"}
+    delete:
+      operationId: revokeToken
+      tags: [access]
+      summary: Revoke an API token
+      x-role: admin
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /audit:
+    get:
+      operationId: listAudit
+      tags: [access]
+      summary: List changes and control actions, newest first
+      description: >-
+        Records of sign-ins, users and tokens are shown to admins only.
+      x-role: viewer
+      parameters:
+        - {name: actor, in: query, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}}
+        - {name: target, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands:
+    get:
+      operationId: listCommands
+      tags: [definitions]
+      summary: List commands by id, without their tasks
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/CommandPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createCommand
+      tags: [definitions]
+      summary: Add a command
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/SharedParam"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getCommand
+      tags: [definitions]
+      summary: Read a command
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateCommand
+      tags: [definitions]
+      summary: Replace a command
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/SharedParam"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteCommand
+      tags: [definitions]
+      summary: Delete a command that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks:
+    get:
+      operationId: listTasks
+      tags: [definitions]
+      summary: List tasks by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TaskPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createTask
+      tags: [definitions]
+      summary: Add a task
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getTask
+      tags: [definitions]
+      summary: Read a task
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateTask
+      tags: [definitions]
+      summary: Replace a task
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteTask
+      tags: [definitions]
+      summary: Delete a task that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /variables:
+    get:
+      operationId: listVariables
+      tags: [definitions]
+      summary: List variables by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/VariablePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createVariable
+      tags: [definitions]
+      summary: Add a variable
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /variables/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getVariable
+      tags: [definitions]
+      summary: Read a variable
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateVariable
+      tags: [definitions]
+      summary: Replace a variable
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteVariable
+      tags: [definitions]
+      summary: Delete a variable that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /pools:
+    get:
+      operationId: listPools
+      tags: [definitions]
+      summary: List pools by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/PoolPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createPool
+      tags: [definitions]
+      summary: Add a pool
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /pools/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getPool
+      tags: [definitions]
+      summary: Read a pool
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updatePool
+      tags: [definitions]
+      summary: Replace a pool
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deletePool
+      tags: [definitions]
+      summary: Delete a pool that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /calendars:
+    get:
+      operationId: listCalendars
+      tags: [definitions]
+      summary: List calendars by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/CalendarPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createCalendar
+      tags: [definitions]
+      summary: Add a calendar
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Calendar"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Calendar"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /calendars/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getCalendar
+      tags: [definitions]
+      summary: Read a calendar
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Calendar"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateCalendar
+      tags: [definitions]
+      summary: Replace a calendar
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Calendar"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Calendar"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteCalendar
+      tags: [definitions]
+      summary: Delete a calendar that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /connections:
+    get:
+      operationId: listConnections
+      tags: [definitions]
+      summary: List connections by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ConnectionPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createConnection
+      tags: [definitions]
+      summary: Add a connection
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Connection"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Connection"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /connections/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getConnection
+      tags: [definitions]
+      summary: Read a connection
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Connection"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateConnection
+      tags: [definitions]
+      summary: Replace a connection
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Connection"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Connection"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteConnection
+      tags: [definitions]
+      summary: Delete a connection that nothing uses
+      x-role: admin
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels:
+    get:
+      operationId: listChannels
+      tags: [definitions]
+      summary: List channels by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ChannelPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createChannel
+      tags: [definitions]
+      summary: Add a channel
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getChannel
+      tags: [definitions]
+      summary: Read a channel
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateChannel
+      tags: [definitions]
+      summary: Replace a channel
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteChannel
+      tags: [definitions]
+      summary: Delete a channel that nothing uses
+      x-role: admin
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/relations:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: listRelations
+      tags: [definitions]
+      summary: List the places of a command's tasks
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/RelationPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createRelation
+      tags: [definitions]
+      summary: Place an existing task in a command
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Relation"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Relation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/relations/{task}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+      - {name: task, in: path, required: true, schema: {type: string}}
+    put:
+      operationId: updateRelation
+      tags: [definitions]
+      summary: Change a task's place in a command
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Relation"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Relation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteRelation
+      tags: [definitions]
+      summary: Take a task out of a command
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/parameters:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: listParameters
+      tags: [definitions]
+      summary: List a task's parameters in order
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ParameterPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createParameter
+      tags: [definitions]
+      summary: Add a parameter at the end
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TaskParameter"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/TaskParameter"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tasks/{id}/parameters/{name}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+      - {name: name, in: path, required: true, schema: {type: string}}
+    put:
+      operationId: updateParameter
+      tags: [definitions]
+      summary: Change a parameter
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TaskParameter"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TaskParameter"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteParameter
+      tags: [definitions]
+      summary: Delete a parameter
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /settings:
+    get:
+      operationId: getSettings
+      tags: [definitions]
+      summary: Read the settings, defaults filled in
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateSettings
+      tags: [definitions]
+      summary: Change settings; those left out stay as they are
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /connections/{id}/test:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    post:
+      operationId: testConnection
+      tags: [definitions]
+      summary: Log on with a connection, from the runner
+      x-role: admin
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TestResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /channels/{id}/test:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    post:
+      operationId: testChannel
+      tags: [definitions]
+      summary: Send a test message through a channel
+      x-role: admin
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TestResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/apply:
+    post:
+      operationId: applyDefinitions
+      tags: [definitions]
+      summary: Check definition files and save them, all or nothing
+      description: >-
+        A 400 lists every fault with its file and line. JCI files are taken as they are.
+        Changing connections or channels needs the admin role.
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ApplyRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ApplyResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/export:
+    get:
+      operationId: exportDefinitions
+      tags: [definitions]
+      summary: Write definitions as a file, without secrets
+      x-role: viewer
+      parameters:
+        - {name: command, in: query, schema: {type: string}, description: "Only this command and what it uses"}
+        - {name: alone, in: query, schema: {type: boolean}, description: "With command, leave out what it uses"}
+        - {name: format, in: query, schema: {type: string, enum: [yaml, json]}}
+      responses:
+        "200": {description: The definition file, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/enable:
+    post:
+      operationId: enableCommands
+      tags: [definitions]
+      summary: Enable or disable many commands at once
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/EnableRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ApplyResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/import/jci:
+    post:
+      operationId: importJci
+      tags: [definitions]
+      summary: Convert JCI files to a definition file, saving nothing
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ImportRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ImportResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /versions/{kind}/{id}:
+    parameters:
+      - {name: kind, in: path, required: true, schema: {$ref: "#/components/schemas/Kind"}}
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: listVersions
+      tags: [definitions]
+      summary: List a definition's versions, newest first
+      description: >-
+        Versions outlive a deleted definition. The settings have the id `settings`.
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/VersionPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /versions/{kind}/{id}/{version}:
+    parameters:
+      - {name: kind, in: path, required: true, schema: {$ref: "#/components/schemas/Kind"}}
+      - {$ref: "#/components/parameters/IdParam"}
+      - {name: version, in: path, required: true, schema: {type: integer}}
+    get:
+      operationId: getVersion
+      tags: [definitions]
+      summary: Read one version with its content and diff
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /versions/{kind}/{id}/{version}/restore:
+    parameters:
+      - {name: kind, in: path, required: true, schema: {$ref: "#/components/schemas/Kind"}}
+      - {$ref: "#/components/parameters/IdParam"}
+      - {name: version, in: path, required: true, schema: {type: integer}}
+    post:
+      operationId: restoreVersion
+      tags: [definitions]
+      summary: Save an earlier version as the newest
+      description: >-
+        Needs the role that edits that kind.
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/SharedParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ApplyResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/next:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: listFires
+      tags: [schedule]
+      summary: List the next fires of a command's timed triggers
+      x-role: viewer
+      parameters:
+        - {name: from, in: query, schema: {type: string, format: date-time}, description: "Default: now"}
+        - {name: count, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "Default: 10"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FireList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /previews/fires:
+    post:
+      operationId: previewFires
+      tags: [schedule]
+      summary: List the fires of a command that is not saved yet
+      x-role: viewer
+      parameters:
+        - {name: from, in: query, schema: {type: string, format: date-time}, description: "Default: now"}
+        - {name: count, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "Default: 10"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Command"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FireList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /previews/variable:
+    post:
+      operationId: previewVariable
+      tags: [schedule]
+      summary: Work out a variable's value for a data date
+      x-role: viewer
+      parameters:
+        - {name: date, in: query, required: true, schema: {type: string}}
+        - {name: command, in: query, schema: {type: string}, description: "The command whose calendar and params apply"}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/VariableValue"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /signals/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: sendSignal
+      tags: [schedule]
+      summary: Start the commands that listen for a signal
+      description: >-
+        A command whose date has a run already starts no other; that run is returned.
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SignalRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/RunPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/backfill:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    post:
+      operationId: backfill
+      tags: [schedule]
+      summary: Start the due dates of a range that are not done
+      x-role: operator
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/BackfillRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Backfill"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/skipped-dates:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    post:
+      operationId: skipDate
+      tags: [schedule]
+      summary: Count a data date as done without running what is left of it
+      x-role: operator
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/SkipDateRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /commands/{id}/runs:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    post:
+      operationId: startRun
+      tags: [runs]
+      summary: Start a command for a data date
+      description: >-
+        A 409 names the run that the date already has.
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/StartRequest"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs:
+    get:
+      operationId: listRuns
+      tags: [runs]
+      summary: List runs without their tasks, newest first
+      x-role: viewer
+      parameters:
+        - {name: command, in: query, schema: {type: string}}
+        - {name: date, in: query, schema: {type: string}, description: "The data date"}
+        - {name: from, in: query, schema: {type: string}, description: "The earliest data date"}
+        - {name: to, in: query, schema: {type: string}, description: "The latest data date"}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/RunState"}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/RunPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    get:
+      operationId: getRun
+      tags: [runs]
+      summary: Read a run with its tasks
+      x-role: viewer
+      parameters:
+        - {name: since, in: query, schema: {type: integer, format: int64}, description: "A revision of this run: tasks unchanged since then may be left out"}
+        - {name: wait, in: query, schema: {type: string}, description: "Hold the answer for this long (at most 1m) or until the run is at rest"}
+        - {name: attend, in: query, schema: {type: boolean}, description: "Have a temporary server dispatch this run"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/graph:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    get:
+      operationId: getRunGraph
+      tags: [runs]
+      summary: Read a run's tasks and relations as they were frozen
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Graph"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/stop:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    post:
+      operationId: stopRun
+      tags: [runs]
+      summary: Stop a run
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/StopRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/resume:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    post:
+      operationId: resumeRun
+      tags: [runs]
+      summary: Carry on from what failed
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ResumeRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/rollback:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    post:
+      operationId: rollbackRun
+      tags: [runs]
+      summary: Run undo actions in reverse order
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RollbackRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/tasks/{task}/{action}:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+      - {name: task, in: path, required: true, schema: {type: string}, description: "A task, or *[ITEM] for every task expanded for that item"}
+      - {name: action, in: path, required: true, schema: {$ref: "#/components/schemas/TaskAction"}}
+    post:
+      operationId: controlTask
+      tags: [runs]
+      summary: Hold, release, skip, force, stop or rerun a task
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TaskRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts:
+    get:
+      operationId: listAttempts
+      tags: [history]
+      summary: List attempts, newest first
+      x-role: viewer
+      parameters:
+        - {name: run, in: query, schema: {type: integer, format: int64}}
+        - {name: command, in: query, schema: {type: string}}
+        - {name: task, in: query, schema: {type: string}}
+        - {name: date, in: query, schema: {type: string}, description: "The data date"}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/TaskState"}}
+        - {name: cause, in: query, schema: {$ref: "#/components/schemas/Cause"}}
+        - {name: warning, in: query, schema: {type: boolean}, description: "Only those with a warning"}
+        - {name: started_from, in: query, schema: {type: string, format: date-time}}
+        - {name: started_before, in: query, schema: {type: string, format: date-time}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AttemptPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/NumberParam"}
+    get:
+      operationId: getAttempt
+      tags: [history]
+      summary: Read an attempt
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Attempt"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts/{id}/log:
+    parameters:
+      - {$ref: "#/components/parameters/NumberParam"}
+    get:
+      operationId: getLog
+      tags: [history]
+      summary: Read an attempt's log, or a range of it
+      x-role: viewer
+      parameters:
+        - {name: offset, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "The first byte"}
+        - {name: length, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "At most this many bytes. Default: all"}
+        - {name: tail, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "Start this many lines before the end"}
+        - {name: follow, in: query, schema: {type: boolean}, description: "Keep sending until the attempt ends"}
+        - {name: download, in: query, schema: {type: boolean}, description: "Send as an attachment"}
+      responses:
+        "200":
+          description: The log as UTF-8 text
+          headers:
+            X-Log-Offset: {description: Where in the log the answer starts, schema: {type: integer, format: int64}}
+            X-Log-Size: {description: The log's size so far, schema: {type: integer, format: int64}}
+            X-Log-Complete: {description: Whether the attempt has ended, schema: {type: boolean}}
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts/{id}/log/search:
+    parameters:
+      - {$ref: "#/components/parameters/NumberParam"}
+    get:
+      operationId: searchLog
+      tags: [history]
+      summary: Find the lines of a log that hold a text, in either letter case
+      x-role: viewer
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 1000}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/LogMatchPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /task-events:
+    get:
+      operationId: listTaskEvents
+      tags: [history]
+      summary: List what tasks reported while running, newest first
+      x-role: viewer
+      parameters:
+        - {name: attempt, in: query, schema: {type: integer, format: int64}}
+        - {name: command, in: query, schema: {type: string}}
+        - {name: task, in: query, schema: {type: string}}
+        - {name: date, in: query, schema: {type: string}, description: "The data date"}
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TaskEventPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /outcomes:
+    get:
+      operationId: listOutcomes
+      tags: [history]
+      summary: List, for each command, the newest run of each date in a range
+      x-role: viewer
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, required: true, schema: {type: string}, description: "At most 92 days after from"}
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OutcomePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /monitor:
+    get:
+      operationId: getMonitor
+      tags: [monitor]
+      summary: Read the state of a data date
+      x-role: viewer
+      parameters:
+        - {name: date, in: query, schema: {type: string}, description: "Default: the latest date up to today that has a run, else today"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Monitor"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /alarms:
+    get:
+      operationId: listAlarms
+      tags: [monitor]
+      summary: List failures that nobody has acknowledged, newest first
+      x-role: viewer
+      parameters:
+        - {name: all, in: query, schema: {type: boolean}, description: "Include those acknowledged"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AlarmPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /alarms/acknowledge:
+    post:
+      operationId: acknowledgeAlarms
+      tags: [monitor]
+      summary: Acknowledge failures
+      x-role: operator
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/AcknowledgeRequest"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /alerts:
+    get:
+      operationId: listAlerts
+      tags: [monitor]
+      summary: List alerts with their delivery state, newest first
+      x-role: viewer
+      parameters:
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: pending, in: query, schema: {type: boolean}, description: "Only those not delivered yet"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AlertPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /system:
+    get:
+      operationId: getSystem
+      tags: [monitor]
+      summary: Read the server's version and condition
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/System"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /system/pause:
+    put:
+      operationId: setPause
+      tags: [monitor]
+      summary: Pause all dispatch, or carry on
+      x-role: operator
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Pause"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/System"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /events:
+    get:
+      operationId: streamEvents
+      tags: [monitor]
+      summary: Follow changes as server-sent events
+      description: >-
+        Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects
+        catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+      x-role: viewer
+      responses:
+        "200": {description: The stream, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Change"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    cookie: {type: apiKey, in: cookie, name: daybreak_session}
+  parameters:
+    IdParam: {name: id, in: path, required: true, schema: {type: string}}
+    NumberParam: {name: id, in: path, required: true, schema: {type: integer, format: int64}}
+    RunParam: {name: id, in: path, required: true, schema: {type: string}, description: "A run's number, or COMMAND@DATE for the date's newest run"}
+    CursorParam: {name: cursor, in: query, schema: {type: string}}
+    LimitParam: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "Default: 100"}
+    SearchParam: {name: q, in: query, schema: {type: string}, description: A text to look for}
+    VersionParam: {name: version, in: query, schema: {type: integer}, description: Refuse unless this is the current version}
+    SharedParam: {name: shared, in: query, schema: {type: boolean}, description: Allow changing a task that other commands use}
+  responses:
+    Problem: {description: Refused or failed, content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+  schemas:
+    # Messages and errors
+    Message:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: A sentence in English, with the code and values to say it in another language.
+      required: [code, text]
+      properties:
+        code: {type: string}
+        text: {type: string}
+        values: {$ref: "#/components/schemas/Values"}
+    Values: {type: object, additionalProperties: {type: string}}
+    Fault:
+      allOf:
+        - {$ref: "#/components/schemas/Message"}
+        - type: object
+          properties:
+            field: {type: string, description: "A path into the body or file, such as tasks[2].after[0]"}
+            file: {type: string}
+            line: {type: integer}
+    Problem:
+      type: object
+      required: [type, title, status, detail, code]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        code: {type: string}
+        values: {$ref: "#/components/schemas/Values"}
+        errors: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+        run: {type: integer, format: int64, description: The run that is in the way}
+
+    # Definitions
+    Duration: {type: string, format: go-duration, description: "Such as 200ms, 30s or 1h30m"}
+    Kind: {type: string, enum: [commands, tasks, variables, pools, calendars, connections, channels, settings]}
+    Definitions:
+      type: object
+      description: The definition file.
+      properties:
+        variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        pools: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+        calendars: {type: array, items: {$ref: "#/components/schemas/Calendar"}}
+        connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
+        channels: {type: array, items: {$ref: "#/components/schemas/Channel"}}
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+        commands: {type: array, items: {$ref: "#/components/schemas/Command"}}
+    Meta:
+      type: object
+      properties:
+        id: {type: string, maxLength: 200, description: "Letters of any script, digits, _ - and ."}
+        name: {type: string, maxLength: 500}
+        remarks: {type: string, maxLength: 10000}
+        version: {type: integer, description: "Set by the server. An edit sends back the one it read."}
+    Command:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          properties:
+            enabled: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: true"}
+            params: {$ref: "#/components/schemas/Values"}
+            dir: {type: string, description: "The base of relative paths and the tasks' working folder"}
+            max_parallel: {type: integer, minimum: 1, description: "Tasks at once in one run. Default: 8"}
+            max_runs: {type: integer, minimum: 1, description: "Runs under way at once. Default: 1"}
+            timeout: {$ref: "#/components/schemas/Duration"}
+            stage_barrier: {type: boolean, description: A stage starts when all lower stages are done}
+            timezone: {type: string}
+            calendar: {type: string}
+            date_offset: {type: string, description: "From the day of the start to the data date: days, or a shift such as -1wd"}
+            ordered: {type: boolean, description: Data dates run strictly in order}
+            triggers: {type: array, items: {$ref: "#/components/schemas/Trigger"}}
+            catch_up: {$ref: "#/components/schemas/CatchUp"}
+            start_flag: {type: string}
+            done_flag: {type: string}
+            alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
+            tasks: {type: array, items: {$ref: "#/components/schemas/CommandTask"}}
+            task_count: {type: integer, description: Set by the server in lists}
+    CatchUp: {type: string, enum: [all, last, none]}
+    CommandTask:
+      description: A task defined in its command, or one placed there with `use`.
+      allOf:
+        - {$ref: "#/components/schemas/Task"}
+        - {$ref: "#/components/schemas/Placement"}
+    Placement:
+      type: object
+      description: The keys of a relation.
+      properties:
+        use: {type: string, description: The id of a task that is defined elsewhere}
+        after: {type: array, items: {type: string}}
+        stage: {type: integer, minimum: 0, description: "Default: the highest stage among the parents"}
+        when: {$ref: "#/components/schemas/When"}
+        critical: {type: boolean}
+        allow_failure: {type: boolean}
+        not_before: {type: string, description: "Counted from the data date, such as +1d 06:00"}
+        needs: {type: array, items: {$ref: "#/components/schemas/Need"}}
+        for_each: {type: array, items: {type: string}}
+        except: {type: array, items: {type: array, items: {type: string}}, description: "Combinations that do not exist, in the order of for_each"}
+    Relation:
+      allOf:
+        - {$ref: "#/components/schemas/Placement"}
+        - type: object
+          properties:
+            version: {type: integer, description: The command's version}
+    When: {type: string, enum: [succeeded, any, failed, done]}
+    Need:
+      type: object
+      required: [command]
+      properties:
+        command: {type: string}
+        task: {type: string, description: "Default: the whole run"}
+        date: {type: string, description: "A shift of the data date, or a range of two such as month_start.."}
+    Task:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - {$ref: "#/components/schemas/Action"}
+        - type: object
+          properties:
+            due: {$ref: "#/components/schemas/Due"}
+            start_flag: {type: string}
+            done_flag: {type: string}
+            rollback: {$ref: "#/components/schemas/Action"}
+            pools: {type: object, additionalProperties: {type: integer, minimum: 1}}
+            priority: {type: integer, description: Higher starts first}
+            alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
+            used_by: {type: array, items: {type: string}, description: Set by the server under /tasks}
+    TaskType: {type: string, enum: [shell, condition, sql, procedure, datastage, sqlloader, sqr, replicate, http]}
+    Action:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: What a task, or its undo action, does.
+      properties:
+        type: {$ref: "#/components/schemas/TaskType"}
+        run: {type: string, description: "shell: a script, never templated"}
+        args: {type: array, items: {type: string}, description: "shell: a program and its arguments, with no shell"}
+        shell: {type: string, description: "shell: the interpreter of run. Default: sh"}
+        expression: {type: string, description: "condition: false bypasses the task"}
+        connection: {type: string}
+        query: {type: string, description: "sql: one statement"}
+        script: {type: string, description: "sql: many statements, or the path of a .sql file"}
+        transaction: {type: boolean, x-go-type-skip-optional-pointer: false, description: "sql: run in one transaction. Default: true"}
+        procedure: {type: string}
+        project: {type: string, description: datastage}
+        job: {type: string, description: datastage}
+        instance: {type: string, description: datastage}
+        warning_limit: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false, description: "datastage. Default: 50"}
+        fail_on_warning: {type: boolean, description: datastage}
+        control: {type: string, description: "sqlloader: the control file"}
+        data: {type: string, description: "sqlloader: the data file"}
+        allowed_rejects: {type: integer, minimum: 0, description: sqlloader}
+        direct: {type: boolean, description: sqlloader}
+        program: {type: string, description: sqr}
+        flags: {type: array, items: {type: string}, description: "sqr, replicate"}
+        task: {type: string, description: replicate, x-go-name: ReplicateTask}
+        action: {type: string, enum: [run, status, wait], description: replicate, x-go-name: ReplicateAction, x-go-type: string}
+        operation: {type: string, description: replicate}
+        method: {type: string, description: "http. Default: GET, or POST with a body"}
+        url: {type: string, description: http}
+        headers: {$ref: "#/components/schemas/Values"}
+        body: {type: string, description: http}
+        parameters: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
+        success: {type: string, description: "An expression over exit_code, row, out and rcd"}
+        poll: {$ref: "#/components/schemas/Poll"}
+        retry: {$ref: "#/components/schemas/Retry"}
+        idempotent: {type: boolean, description: Retry also when the outcome is unknown}
+        timeout: {$ref: "#/components/schemas/Duration"}
+        dir: {type: string}
+        encoding: {type: string, description: "The character set of the output. Default: UTF-8"}
+    Parameter:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        label: {type: string}
+        value: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: "Left out, it is NULL to a database and empty to a program"}
+        direction: {$ref: "#/components/schemas/Direction"}
+        type: {$ref: "#/components/schemas/ParameterType"}
+        length: {type: integer, minimum: 0}
+        enabled: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: true"}
+    Direction: {type: string, enum: [in, out, inout]}
+    ParameterType: {type: string, enum: [string, number, date]}
+    TaskParameter:
+      allOf:
+        - {$ref: "#/components/schemas/Parameter"}
+        - type: object
+          properties:
+            version: {type: integer, description: The task's version}
+    Poll:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      required: [every]
+      properties:
+        every: {$ref: "#/components/schemas/Duration"}
+        times: {type: integer, minimum: 1, description: "Tries in all. Default: until the time-out"}
+    Retry:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      properties:
+        times: {type: integer, minimum: 0, description: Attempts after the first}
+        delay: {$ref: "#/components/schemas/Duration"}
+        backoff: {type: number, format: double, minimum: 1, description: Each delay is this many times the last}
+        idempotent: {type: boolean, description: The same as the task's key}
+    Cycle: {type: string, enum: [day, week, month, year, workday]}
+    Due:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      properties:
+        cycle: {$ref: "#/components/schemas/Cycle"}
+        day: {type: array, items: {type: string}, description: "week: MON to SUN. month: 1 to 31, or 99 for the last. year: MMDD. workday: the month's nth"}
+    TriggerType: {type: string, enum: [time, interval, flag, flag_loop, directory, signal, startup]}
+    Trigger:
+      allOf:
+        - type: object
+          required: [type]
+          properties:
+            type: {$ref: "#/components/schemas/TriggerType"}
+            at: {type: string, description: "time: 13:05 or 1305"}
+            cron: {type: string, description: "time: five fields, or six with seconds first"}
+            every: {$ref: "#/components/schemas/Duration"}
+            between: {type: array, items: {type: string}, description: "interval: the first and last time of day, as two items or 08:00..18:00"}
+            path: {type: string, description: "flag, flag_loop, directory"}
+            pattern: {type: string, description: "directory: a glob for file names"}
+            name: {type: string, description: signal}
+        - {$ref: "#/components/schemas/Due"}
+    VariableType: {type: string, enum: [constant, secret, list, date, function]}
+    Variable:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          properties:
+            type: {$ref: "#/components/schemas/VariableType"}
+            value: {type: string, description: "A secret's is never returned; left out, the stored one stays"}
+            values: {type: array, items: {type: string}}
+            shift: {type: string}
+            format: {type: string}
+            expression: {type: string}
+            connection: {type: string}
+            query: {type: string}
+            has_secret: {type: boolean, description: Set by the server}
+    Pool:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          required: [slots]
+          properties:
+            slots: {type: integer, minimum: 1}
+    Calendar:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          required: [from, to]
+          properties:
+            from: {type: string}
+            to: {type: string}
+            weekend: {type: array, items: {type: string}, x-go-type-skip-optional-pointer: false, description: "Default: SAT and SUN"}
+            holidays: {type: array, items: {type: string}, description: "Dates, or ranges such as 2026-10-01..2026-10-07"}
+            workdays: {type: array, items: {type: string}, description: Weekend days that are worked}
+    ConnectionType: {type: string, enum: [oracle, postgres, mysql, sqlserver, sqlite, datastage, replicate]}
+    Connection:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          required: [type]
+          properties:
+            type: {$ref: "#/components/schemas/ConnectionType"}
+            url: {type: string}
+            user: {type: string}
+            password: {type: string, description: "Never returned; left out, the stored one stays"}
+            password_env: {type: string, description: The environment variable that holds the password}
+            options: {$ref: "#/components/schemas/Values"}
+            has_secret: {type: boolean, description: Set by the server}
+    ChannelType: {type: string, enum: [mail, webhook, dingtalk, wecom, feishu, slack]}
+    Channel:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          required: [type]
+          properties:
+            type: {$ref: "#/components/schemas/ChannelType"}
+            url: {type: string, description: "A webhook's holds its key, so it is never returned; left out, the stored one stays"}
+            secret: {type: string, description: The signing key. Never returned}
+            user: {type: string}
+            password: {type: string, description: Never returned}
+            password_env: {type: string}
+            from: {type: string}
+            to: {type: array, items: {type: string}}
+            has_secret: {type: boolean, description: Set by the server}
+    AlertEvent: {type: string, enum: [failed, succeeded, warning, missed]}
+    AlertRule:
+      type: object
+      required: [channel]
+      properties:
+        channel: {type: string}
+        events: {type: array, items: {$ref: "#/components/schemas/AlertEvent"}, description: "Default: failed and missed"}
+    Period:
+      type: object
+      required: ["no", start, end]
+      properties:
+        "no": {type: string}
+        start: {type: string}
+        end: {type: string}
+    Settings:
+      type: object
+      properties:
+        version: {type: integer}
+        max_parallel: {type: integer, minimum: 1, description: "Tasks at once on each runner. Default: 32"}
+        log_limit_mb: {type: integer, minimum: 1, description: "Past this size a log keeps its head and tail. Default: 2048"}
+        stop_grace: {type: string, format: go-duration, description: "From asking a task to end until it is killed. Default: 5s"}
+        rescan: {type: string, format: go-duration, description: "How often watched folders are read again. Default: 10s"}
+        settle: {type: string, format: go-duration, description: "How long a file must stay unchanged to count. Default: 1s"}
+        session_length: {type: string, format: go-duration, description: "How long a sign-in lasts. Default: 12h"}
+        alarm_sound: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: false"}
+        alarm_desktop: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: false"}
+        default_channel: {type: string, x-go-type-skip-optional-pointer: false, description: Gets the failures of commands that have no alerts of their own}
+        public_url: {type: string, x-go-type-skip-optional-pointer: false, description: "The web app's address, for links in alerts"}
+        periods: {type: array, items: {$ref: "#/components/schemas/Period"}, x-go-type-skip-optional-pointer: false, description: "Accounting periods. Default: calendar months"}
+    SourceFile:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        content: {type: string}
+        bytes: {type: string, format: byte, description: "The file as saved, in place of content"}
+        dir: {type: string, description: "The folder on the server's host that the file's relative dirs start from"}
+    ApplyRequest:
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/SourceFile"}}
+        dry_run: {type: boolean}
+        shared: {type: boolean, description: Allow changing tasks that commands outside the files use}
+        connections: {type: object, additionalProperties: {type: string}, description: "JCI: existing connections by TNS name"}
+    ChangeKind: {type: string, enum: [created, changed, deleted]}
+    DefinitionChange:
+      type: object
+      required: [kind, id, change, version]
+      properties:
+        kind: {$ref: "#/components/schemas/Kind"}
+        id: {type: string}
+        change: {$ref: "#/components/schemas/ChangeKind"}
+        version: {type: integer}
+        diff: {type: string, description: A unified diff of the YAML}
+    ApplyResult:
+      type: object
+      required: [changes, commands]
+      properties:
+        changes: {type: array, items: {$ref: "#/components/schemas/DefinitionChange"}}
+        commands: {type: array, items: {type: string}, description: "The commands concerned, changed or not"}
+        notes: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+    EnableRequest:
+      type: object
+      required: [commands, enabled]
+      properties:
+        commands: {type: array, items: {type: string}}
+        enabled: {type: boolean}
+    ImportRequest:
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/SourceFile"}}
+        connections: {type: object, additionalProperties: {type: string}, description: Existing connections by TNS name}
+    ImportResult:
+      type: object
+      required: [content, notes]
+      properties:
+        content: {type: string, description: The definition file}
+        notes: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+    Version:
+      type: object
+      required: [version, change, author, saved_at]
+      properties:
+        version: {type: integer}
+        change: {$ref: "#/components/schemas/ChangeKind"}
+        author: {type: string}
+        saved_at: {type: string, format: date-time}
+        content: {type: string, description: The definition as YAML}
+        diff: {type: string}
+    TestResult:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+        error: {$ref: "#/components/schemas/Failure"}
+
+    # Schedule
+    Fire:
+      type: object
+      required: [at, data_date]
+      properties:
+        at: {type: string, format: date-time}
+        data_date: {type: string}
+    FireList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Fire"}}
+        cut: {$ref: "#/components/schemas/Message"}
+    VariableValue:
+      type: object
+      required: [value]
+      properties:
+        value: {type: string}
+    SignalRequest:
+      type: object
+      properties:
+        data_date: {type: string, description: "Default: each command's current data date"}
+        params: {$ref: "#/components/schemas/Values"}
+    BackfillRequest:
+      type: object
+      required: [from, to]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        params: {$ref: "#/components/schemas/Values"}
+        dry_run: {type: boolean}
+    BackfillAction: {type: string, enum: [start, done, exists], description: "start: it gets a run. done: it has succeeded. exists: its run is unfinished or needs a person."}
+    BackfillDate:
+      type: object
+      required: [data_date, action]
+      properties:
+        data_date: {type: string}
+        action: {$ref: "#/components/schemas/BackfillAction"}
+        run: {type: integer, format: int64}
+    Backfill:
+      type: object
+      required: [dates]
+      properties:
+        dates: {type: array, items: {$ref: "#/components/schemas/BackfillDate"}}
+    SkipDateRequest:
+      type: object
+      required: [data_date, reason]
+      properties:
+        data_date: {type: string}
+        reason: {$ref: "#/components/schemas/Note"}
+
+    # Runs
+    Note: {type: string, maxLength: 2000}
+    RunState: {type: string, enum: [waiting, running, paused, stopping, succeeded, failed, stopped, missed, rolling_back, rolled_back]}
+    TaskState: {type: string, enum: [waiting, held, running, stopping, succeeded, failed, stopped, lost, skipped, bypassed, rolling_back, rolled_back]}
+    Cause:
+      type: string
+      description: Why a run or an attempt began.
+      enum: [start, start_at, backfill, time, interval, flag, flag_loop, directory, signal, startup, repeat_after, retry, resume, rerun, rollback, skip, force]
+    StartRequest:
+      type: object
+      properties:
+        data_date: {type: string, description: "Default: the command's current data date"}
+        params: {$ref: "#/components/schemas/Values"}
+        again: {type: boolean, description: Run a date once more after its run has ended}
+        at: {type: string, format: date-time, description: Create the run now and begin it then}
+        through_stage: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false, description: Run this far and pause}
+        hold: {type: array, items: {type: string}, description: Tasks to hold from the outset}
+    StopRequest:
+      type: object
+      properties:
+        reason: {$ref: "#/components/schemas/Note"}
+        dry_run: {type: boolean}
+    ResumeRequest:
+      type: object
+      properties:
+        latest: {type: boolean, description: Move the run to the current definition}
+        no_undo: {type: boolean, description: Run tasks again without undoing their earlier work}
+        through_stage: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false, description: "Default: all stages"}
+        reason: {$ref: "#/components/schemas/Note"}
+        dry_run: {type: boolean}
+    RollbackRequest:
+      type: object
+      properties:
+        all: {type: boolean, description: Everything that began}
+        from: {type: string, description: This task and its descendants}
+        "yes": {type: boolean, description: Go on although later dates of the command have run}
+        reason: {$ref: "#/components/schemas/Note"}
+        dry_run: {type: boolean}
+    TaskAction: {type: string, enum: [hold, release, skip, force, stop, rerun]}
+    TaskRequest:
+      type: object
+      properties:
+        reason: {$ref: "#/components/schemas/Note"}
+        downstream: {type: boolean, description: "rerun: also everything that consumed the task, across commands"}
+        no_undo: {type: boolean}
+        dry_run: {type: boolean}
+    StepAction:
+      type: string
+      description: "reset: it has no undo action, or waits for its parents anew. stale: its result no longer counts."
+      enum: [run, undo, reset, stale, stop, hold, release, skip, force]
+    Step:
+      type: object
+      description: One thing that a control action does.
+      required: [run, command, data_date, task, action]
+      properties:
+        run: {type: integer, format: int64}
+        command: {type: string}
+        data_date: {type: string}
+        task: {type: string}
+        action: {$ref: "#/components/schemas/StepAction"}
+    Run:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      required: [id, command, data_date, state, cause, reason, version, created_at, total, counts, at_rest]
+      properties:
+        id: {type: integer, format: int64}
+        command: {type: string}
+        name: {type: string}
+        data_date: {type: string}
+        slot: {type: string, description: Empty for the date's default slot}
+        state: {$ref: "#/components/schemas/RunState"}
+        cause: {$ref: "#/components/schemas/Cause"}
+        reason: {type: string, description: "Why it waits, or why it ended as it did"}
+        why: {$ref: "#/components/schemas/Message"}
+        version: {type: integer, description: The command's version that it runs}
+        started_by: {type: string}
+        params: {$ref: "#/components/schemas/Values"}
+        through_stage: {type: integer, x-go-type-skip-optional-pointer: false}
+        created_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        total: {type: integer, description: How many tasks it has}
+        counts: {type: object, additionalProperties: {type: integer}, description: Tasks by state}
+        stale: {type: integer, description: Tasks whose result is stale}
+        warnings: {type: integer, description: Tasks with a warning}
+        undo_left: {type: integer, description: Tasks whose undo is still to come or has failed}
+        at_rest: {type: boolean, description: "It has ended, or has gone as far as it was submitted"}
+        revision: {type: integer, format: int64, description: To pass as since}
+        partial: {type: boolean, description: Tasks holds only those that changed}
+        tasks: {type: array, items: {$ref: "#/components/schemas/RunTask"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}, description: "In the answer to a control action: what it does, in order"}
+        later_dates: {type: array, items: {type: string}, description: "In the answer to a rollback: later dates that have run"}
+    RunTask:
+      type: object
+      required: [id, state, attempts, exit_code, reason, outputs]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        state: {$ref: "#/components/schemas/TaskState"}
+        attempts: {type: integer, description: "Executions of the task, not counting undo actions"}
+        attempt: {type: integer, format: int64, description: The latest attempt's id}
+        exit_code: {type: integer, nullable: true, x-go-type-skip-optional-pointer: false}
+        reason: {type: string, description: "Why it waits, or why it ended as it did"}
+        why: {$ref: "#/components/schemas/Message"}
+        error: {$ref: "#/components/schemas/Failure"}
+        warning: {$ref: "#/components/schemas/Message"}
+        stale: {type: boolean}
+        outputs: {$ref: "#/components/schemas/Values"}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        actions: {type: array, items: {$ref: "#/components/schemas/TaskAction"}, description: What its state allows}
+    FailureClass: {type: string, enum: [duplicate, restarted, connect, space, deadlock, timeout]}
+    Failure:
+      x-go-type-skip-optional-pointer: false
+      allOf:
+        - {$ref: "#/components/schemas/Message"}
+        - type: object
+          properties:
+            error_code: {type: string, description: "The database's or tool's own, such as ORA-00001"}
+            class: {$ref: "#/components/schemas/FailureClass"}
+            advice: {$ref: "#/components/schemas/Message"}
+    Graph:
+      type: object
+      required: [version, nodes]
+      properties:
+        version: {type: integer}
+        stage_barrier: {type: boolean}
+        nodes: {type: array, items: {$ref: "#/components/schemas/GraphNode"}, description: Parents come before their children}
+    GraphNode:
+      type: object
+      required: [id, stage]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        type: {$ref: "#/components/schemas/TaskType"}
+        stage: {type: integer}
+        parents: {type: array, items: {type: integer}, description: Indexes into nodes}
+        join: {type: boolean, description: "Not a task: it stands for all of its parents"}
+        items: {type: array, items: {type: string}, description: The for_each items that it was expanded for}
+        when: {$ref: "#/components/schemas/When"}
+        has_undo: {type: boolean}
+
+    # History
+    AttemptKind: {type: string, enum: [run, undo, decision], description: "A decision records a skip or force; nothing was executed."}
+    Attempt:
+      type: object
+      required: [id, run, command, data_date, task, kind, state, cause, started_at, exit_code]
+      properties:
+        id: {type: integer, format: int64}
+        run: {type: integer, format: int64}
+        command: {type: string}
+        data_date: {type: string}
+        task: {type: string}
+        name: {type: string}
+        kind: {$ref: "#/components/schemas/AttemptKind"}
+        number: {type: integer, description: Which execution of the task in its run}
+        undoes: {type: integer, format: int64, description: The attempt that this one undoes}
+        state: {$ref: "#/components/schemas/TaskState"}
+        cause: {$ref: "#/components/schemas/Cause"}
+        actor: {type: string, description: Who asked for it or stopped it}
+        reason: {type: string, description: The reason that they gave}
+        runner: {type: string}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        steps: {type: integer, description: "Poll tries, or the task's steps output"}
+        exit_code: {type: integer, nullable: true, x-go-type-skip-optional-pointer: false}
+        error: {$ref: "#/components/schemas/Failure"}
+        warning: {$ref: "#/components/schemas/Message"}
+        parameters: {$ref: "#/components/schemas/Values"}
+        outputs: {$ref: "#/components/schemas/Values"}
+    LogMatch:
+      type: object
+      required: [offset, line, text]
+      properties:
+        offset: {type: integer, format: int64, description: Where the line starts}
+        line: {type: integer, format: int64}
+        text: {type: string}
+    TaskEvent:
+      type: object
+      required: [attempt, run, command, data_date, task, at, text]
+      properties:
+        attempt: {type: integer, format: int64}
+        run: {type: integer, format: int64}
+        command: {type: string}
+        data_date: {type: string}
+        task: {type: string}
+        at: {type: string, format: date-time}
+        text: {type: string}
+    Outcome:
+      type: object
+      required: [run, data_date, state]
+      properties:
+        run: {type: integer, format: int64}
+        data_date: {type: string}
+        state: {$ref: "#/components/schemas/RunState"}
+        stale: {type: boolean}
+        warning: {type: boolean}
+    CommandOutcomes:
+      type: object
+      required: [command, dates]
+      properties:
+        command: {type: string}
+        name: {type: string}
+        dates: {type: array, items: {$ref: "#/components/schemas/Outcome"}}
+
+    # Monitor
+    Monitor:
+      type: object
+      required: [data_date, commands, attention, running, running_total, finished, waiting, pools, warnings]
+      properties:
+        data_date: {type: string}
+        commands: {type: array, items: {$ref: "#/components/schemas/MonitorCommand"}}
+        attention: {type: array, items: {$ref: "#/components/schemas/Run"}, description: "Runs of any date that need a person (at most 100)"}
+        running: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: "Of any date, the longest running first (at most 100)"}
+        running_total: {type: integer}
+        finished: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: The date's latest 50}
+        waiting: {type: array, items: {$ref: "#/components/schemas/Wait"}, description: "Of any date (at most 100)"}
+        pools: {type: array, items: {$ref: "#/components/schemas/PoolUse"}}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Message"}}
+    MonitorCommand:
+      type: object
+      required: [id, enabled]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        enabled: {type: boolean}
+        due: {type: boolean, description: Its triggers give this date a run}
+        run: {$ref: "#/components/schemas/Run"}
+    Wait:
+      type: object
+      description: A run that waits, or tasks of one run that wait for the same kind of thing.
+      required: [run, command, data_date, count, why]
+      properties:
+        run: {type: integer, format: int64}
+        command: {type: string}
+        data_date: {type: string}
+        task: {type: string, description: The first of them}
+        count: {type: integer}
+        why: {$ref: "#/components/schemas/Message"}
+    PoolUse:
+      type: object
+      required: [id, slots, used, waiting]
+      properties:
+        id: {type: string}
+        slots: {type: integer}
+        used: {type: integer}
+        waiting: {type: integer}
+    Alarm:
+      type: object
+      required: [id, run, command, data_date, failed_at, error]
+      properties:
+        id: {type: integer, format: int64}
+        run: {type: integer, format: int64}
+        command: {type: string}
+        data_date: {type: string}
+        task: {type: string, description: Empty when the run as a whole failed}
+        name: {type: string}
+        attempt: {type: integer, format: int64}
+        state: {$ref: "#/components/schemas/TaskState"}
+        started_at: {type: string, format: date-time}
+        failed_at: {type: string, format: date-time}
+        error: {$ref: "#/components/schemas/Failure"}
+        acknowledged_by: {type: string}
+        acknowledged_at: {type: string, format: date-time}
+    AlarmPage:
+      type: object
+      required: [items, total]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Alarm"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+        total: {type: integer, description: How many are not acknowledged}
+    AcknowledgeRequest:
+      type: object
+      properties:
+        ids: {type: array, items: {type: integer, format: int64}}
+        through: {type: integer, format: int64, description: Every alarm up to this id}
+    Alert:
+      type: object
+      required: [id, channel, event, created_at, message, tries]
+      properties:
+        id: {type: integer, format: int64}
+        channel: {type: string}
+        event: {type: string}
+        run: {type: integer, format: int64}
+        task: {type: string}
+        created_at: {type: string, format: date-time}
+        message: {$ref: "#/components/schemas/Message"}
+        tries: {type: integer}
+        delivered_at: {type: string, format: date-time}
+        error: {type: string, description: Why the last try failed}
+    Pause:
+      type: object
+      required: [paused]
+      properties:
+        paused: {type: boolean}
+        reason: {$ref: "#/components/schemas/Note"}
+        by: {type: string, description: Set by the server}
+        since: {type: string, format: date-time, description: Set by the server}
+    System:
+      type: object
+      required: [version, store, timezone, pause]
+      properties:
+        version: {type: string}
+        store: {type: string, description: sqlite or postgres}
+        timezone: {type: string}
+        temporary: {type: boolean}
+        pause: {$ref: "#/components/schemas/Pause"}
+        trouble: {$ref: "#/components/schemas/Message"}
+    Change:
+      type: object
+      properties:
+        all: {type: boolean}
+        runs: {type: array, items: {type: integer, format: int64}}
+        alarms: {type: boolean}
+        definitions: {type: boolean}
+        system: {type: boolean}
+
+    # Access
+    Role: {type: string, enum: [viewer, operator, editor, admin]}
+    SetupState:
+      type: object
+      required: [needed]
+      properties:
+        needed: {type: boolean}
+    Credentials:
+      type: object
+      required: [username, password]
+      properties:
+        username: {type: string, maxLength: 200}
+        password: {type: string, maxLength: 1000}
+    SetupRequest:
+      allOf:
+        - {$ref: "#/components/schemas/Credentials"}
+        - type: object
+          required: [code]
+          properties:
+            code: {type: string, description: "From the link that the server printed, /setup#CODE"}
+    PasswordChange:
+      type: object
+      required: [current, password]
+      properties:
+        current: {type: string, maxLength: 1000}
+        password: {type: string, maxLength: 1000}
+    Identity:
+      type: object
+      required: [username, role]
+      properties:
+        username: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+    Session:
+      type: object
+      required: [token, expires_at, user]
+      properties:
+        token: {type: string}
+        expires_at: {type: string, format: date-time}
+        user: {$ref: "#/components/schemas/Identity"}
+    User:
+      type: object
+      required: [role]
+      properties:
+        username: {type: string, maxLength: 200}
+        name: {type: string, maxLength: 500}
+        role: {$ref: "#/components/schemas/Role"}
+        enabled: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: true"}
+        password: {type: string, maxLength: 1000, description: "Never returned; left out, the stored one stays"}
+        version: {type: integer}
+        created_at: {type: string, format: date-time}
+    TokenRequest:
+      type: object
+      required: [name, role]
+      properties:
+        name: {type: string, maxLength: 200}
+        role: {$ref: "#/components/schemas/Role"}
+        expires_at: {type: string, format: date-time}
+    Token:
+      allOf:
+        - {$ref: "#/components/schemas/TokenRequest"}
+        - type: object
+          required: [created_by, created_at]
+          properties:
+            token: {type: string}
+            created_by: {type: string}
+            created_at: {type: string, format: date-time}
+    AuditRecord:
+      type: object
+      required: [id, at, actor, action, target]
+      properties:
+        id: {type: integer, format: int64}
+        at: {type: string, format: date-time}
+        actor: {type: string}
+        action: {type: string, description: "Such as run.start, task.skip or commands.changed"}
+        target: {type: string}
+        reason: {type: string}
+        details: {$ref: "#/components/schemas/Values"}
+
+    # Pages
+    CommandPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Command"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    TaskPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Task"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    VariablePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    PoolPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    CalendarPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Calendar"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    ConnectionPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Connection"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    ChannelPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Channel"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    RelationPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Relation"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    ParameterPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/TaskParameter"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    VersionPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    RunPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    AttemptPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    LogMatchPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/LogMatch"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    TaskEventPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/TaskEvent"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    OutcomePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/CommandOutcomes"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    AlertPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    UserPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/User"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    TokenPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Token"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    AuditPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/AuditRecord"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    NextCursor: {type: string, description: "The cursor of the next page; absent on the last"}

@@ -1,0 +1,51 @@
+package batch
+
+import (
+	"time"
+
+	"daybreak/api/types"
+)
+
+// Definitions is a snapshot of everything that is saved. Nobody changes one, or anything that it points to, once it
+// is published. It holds secrets in the clear, so nothing in it goes to a user unredacted.
+type Definitions struct {
+	// Commands are resolved: every entry of Tasks carries its task's id and keys, also one placed with Use.
+	Commands    map[string]*types.Command
+	Tasks       map[string]*types.Task
+	Variables   map[string]*types.Variable
+	Pools       map[string]*types.Pool
+	Calendars   map[string]*types.Calendar
+	Connections map[string]*types.Connection
+	Channels    map[string]*types.Channel
+	// Settings has its defaults filled in.
+	Settings types.Settings
+}
+
+// On reads a switch that is on unless it is set to false.
+func On(flag *bool) bool { return flag == nil || *flag }
+
+// Duration reads a duration that was checked when it was saved. An empty one is zero.
+func Duration(text string) time.Duration {
+	duration, _ := time.ParseDuration(text)
+	return duration
+}
+
+// TypeOf gives an action's type, which is shell unless it says otherwise.
+func TypeOf(action *types.Action) types.TaskType {
+	if action.Type == "" {
+		return types.TaskTypeShell
+	}
+	return action.Type
+}
+
+// IsBuiltIn tells whether every run gives a value of this name.
+func IsBuiltIn(name string) bool {
+	switch name {
+	case "DATA_DATE", "DATA_YMD", "RUN_ID", "ATTEMPT_ID", "COMMAND_ID", "TASK_ID", "PERIOD_NO", "PERIOD_START", "PERIOD_END":
+		return true
+	}
+	return false
+}
+
+// TriggerFile is the param through which a file trigger passes its file to the run.
+const TriggerFile = "TRIGGER_FILE"

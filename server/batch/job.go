@@ -1,0 +1,86 @@
+package batch
+
+import (
+	"time"
+
+	"daybreak/api/types"
+)
+
+// Ticket identifies one execution: an attempt, or one try of an attempt that polls.
+type Ticket struct {
+	// Seq grows with every job that a store hands out. A runner gets jobs in that order and ignores any that is not
+	// above the highest that it has seen.
+	Seq     int64
+	Attempt int64
+	// Token is random for each attempt. Its processes carry it in their environment.
+	Token string
+}
+
+// Job is all that a runner needs for one execution.
+type Job struct {
+	Ticket
+	Try      int           // counts from 1; later tries append to the attempt's log
+	Action   *types.Action // as defined: the runner replaces ${…}
+	Dir      string        `json:",omitempty"` // the command's; empty for the runner's work folder
+	Deadline time.Time     `json:",omitzero"`  // when the attempt times out, over all of its tries
+
+	// Values holds the built-ins, params, items, and the variables and outputs (task.name) that the action names.
+	Values map[string]string
+	// Secrets holds the secret variables that the action names.
+	Secrets map[string]string `json:",omitempty"`
+	// Private lists the names in Values and Secrets that stay out of a program's environment, as outputs always do.
+	Private []string `json:",omitempty"`
+	// Connections holds those that the action names, with their passwords.
+	Connections map[string]*types.Connection `json:",omitempty"`
+	// Tasks holds the ancestors that a condition's expression names.
+	Tasks map[string]TaskFacts `json:",omitempty"`
+
+	LogLimit  int64
+	StopGrace time.Duration
+}
+
+// TaskFacts is what a condition sees of another task.
+type TaskFacts struct {
+	State types.TaskState
+	Out   map[string]string `json:",omitempty"`
+}
+
+// Outcome is how an execution ended.
+type Outcome string
+
+// The outcomes of an execution.
+const (
+	Succeeded Outcome = "succeeded"
+	Failed    Outcome = "failed"   // time-outs too, with the class timeout
+	NotYet    Outcome = "not_yet"  // a try of a poll ran and success does not hold; Error says why
+	Bypassed  Outcome = "bypassed" // a condition is false
+	Stopped   Outcome = "stopped"  // it was asked to stop, and all of it has ended
+	Lost      Outcome = "lost"     // nobody can know what it did
+)
+
+// Result is the end of an execution. Its texts are valid UTF-8, hold no NUL and have secrets masked.
+type Result struct {
+	Ticket
+	Outcome    Outcome
+	StartedAt  time.Time
+	EndedAt    time.Time
+	ExitCode   *int              `json:",omitempty"`
+	Error      *types.Failure    `json:",omitempty"`
+	Warning    *types.Message    `json:",omitempty"`
+	Parameters map[string]string `json:",omitempty"` // as resolved
+	Outputs    map[string]string `json:",omitempty"`
+
+	// NothingRan marks a passing failure from before any work, such as a refused connection. It is retried by default.
+	NothingRan bool `json:",omitempty"`
+	// Partial marks a failure or stop that is known to have committed part of its work.
+	Partial bool `json:",omitempty"`
+	// Lingering marks a lost execution whose processes still live. Another result follows when they are gone.
+	Lingering bool `json:",omitempty"`
+}
+
+// Event is a line that a task reported while it ran.
+type Event struct {
+	Ticket
+	At   time.Time
+	Text string
+}
