@@ -1,0 +1,111 @@
+package calendar
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+type faults []types.Fault
+
+// add records an error at a field, and tells whether there was one.
+func (f *faults) add(field string, err error) bool {
+	if err != nil {
+		*f = append(*f, batch.FaultAt(field, batch.MessageOf(err)))
+	}
+	return err != nil
+}
+
+func (f *faults) addUnder(parent string, more faults) {
+	for _, fault := range more {
+		*f = append(*f, batch.FaultAt(parent+"."+fault.Field, fault.Message))
+	}
+}
+
+func (f *faults) err() error {
+	if len(*f) == 0 {
+		return nil
+	}
+	return batch.Faulty(*f...)
+}
+
+func triggerField(index int) string { return fmt.Sprintf("triggers[%d]", index) }
+
+// CheckCommand lists the faults in a command's zone, calendar, offset and triggers, and in its tasks' due, not_before
+// and dates of needs.
+func CheckCommand(command *types.Command, defs *batch.Definitions) []types.Fault {
+	_, found := readSchedule(command, defs, time.UTC)
+	for i := range command.Triggers {
+		found.addUnder(triggerField(i), checkKeys(&command.Triggers[i]))
+	}
+	for i := range command.Tasks {
+		if more := checkTask(&command.Tasks[i]); len(more) > 0 {
+			found.addUnder(fmt.Sprintf("tasks[%d]", i), more)
+		}
+	}
+	return found
+}
+
+// CheckDue lists the faults of a task's due, at fields relative to the task.
+func CheckDue(due *types.Due) []types.Fault {
+	var found faults
+	if due != nil {
+		_, err := parseCycle(due)
+		found.add("due.day", err)
+	}
+	return found
+}
+
+func checkTask(task *types.CommandTask) faults {
+	found := faults(CheckDue(task.Due))
+	if task.NotBefore != "" {
+		_, _, err := parseMoment(task.NotBefore)
+		found.add("not_before", err)
+	}
+	for i, need := range task.Needs {
+		for _, text := range strings.SplitN(need.Date, "..", 2) {
+			found.add(fmt.Sprintf("needs[%d].date", i), CheckShift(text))
+		}
+	}
+	return found
+}
+
+var signalName = regexp.MustCompile(`^[\pL\pN_.-]{1,200}$`)
+
+// checkKeys finds keys that the trigger's type would ignore, and the faults of triggers that have no timer.
+func checkKeys(trigger *types.Trigger) faults {
+	var found faults
+	takes := map[types.TriggerType][]string{
+		types.TriggerTypeTime:      {"at", "cron", "cycle", "day"},
+		types.TriggerTypeInterval:  {"every", "between", "cycle", "day"},
+		types.TriggerTypeFlag:      {"path"},
+		types.TriggerTypeFlagLoop:  {"path"},
+		types.TriggerTypeDirectory: {"path", "pattern"},
+		types.TriggerTypeSignal:    {"name"},
+	}[trigger.Type]
+	for _, key := range [][2]string{
+		{"at", trigger.At}, {"cron", trigger.Cron}, {"cycle", string(trigger.Cycle)}, {"day", strings.Join(trigger.Day, ",")},
+		{"every", trigger.Every}, {"between", strings.Join(trigger.Between, ",")},
+		{"path", trigger.Path}, {"pattern", trigger.Pattern}, {"name", trigger.Name},
+	} {
+		if key[1] != "" && !slices.Contains(takes, key[0]) {
+			found.add(key[0], batch.Invalid(batch.Say("trigger.stray_key", "a trigger of type {type} does not take {key}", "type", trigger.Type, "key", key[0])))
+		}
+	}
+	if slices.Contains(takes, "path") && strings.TrimSpace(trigger.Path) == "" {
+		found.add("path", batch.Invalid(batch.Say("trigger.no_path", "a trigger of type {type} needs a path", "type", trigger.Type)))
+	}
+	if _, err := path.Match(trigger.Pattern, ""); err != nil || strings.Contains(trigger.Pattern, "/") {
+		found.add("pattern", batch.Invalid(batch.Say("trigger.pattern", "“{pattern}” is not a pattern for file names, such as *.csv; the folder goes in path", "pattern", trigger.Pattern)))
+	}
+	if trigger.Type == types.TriggerTypeSignal && !signalName.MatchString(trigger.Name) {
+		found.add("name", batch.Invalid(batch.Say("trigger.signal_name", "a signal trigger needs a name of letters, digits, _ - and .")))
+	}
+	return found
+}

@@ -1,0 +1,84 @@
+package calendar
+
+import (
+	"slices"
+
+	"daybreak/server/batch"
+)
+
+const maxRangeDays = 100 * 366
+
+// DueDates lists the data dates from one date to another that the command's time triggers give; without any, every day.
+func (s *Schedule) DueDates(from, to Date) ([]Date, error) {
+	if to-from >= maxRangeDays {
+		return nil, batch.Invalid(batch.Say("date.range_long", "the range from {from} to {to} is longer than 100 years", "from", from, "to", to))
+	}
+	var dates []Date
+	timers := slices.DeleteFunc(slices.Clone(s.timers), func(timer *Timer) bool { return timer.every > 0 })
+	if len(timers) == 0 || to < from {
+		for date := from; date <= to; date++ {
+			dates = append(dates, date)
+		}
+		return dates, nil
+	}
+	for day, latest := s.dayBefore(from), from-1; latest < to; day++ {
+		date, err := s.offset.apply(day, s.days)
+		if err != nil {
+			if s.leavesAtStart(day, from) {
+				continue
+			}
+			return nil, err
+		}
+		if date > to {
+			break
+		}
+		if date <= latest {
+			continue
+		}
+		picked, err := anyPicks(timers, day)
+		if err != nil {
+			return nil, err
+		}
+		if picked {
+			dates, latest = append(dates, date), date
+		}
+	}
+	return dates, nil
+}
+
+// dayBefore gives a day such that no earlier one has this data date or a later one.
+func (s *Schedule) dayBefore(date Date) Date {
+	day := date
+	if moved, err := s.offset.apply(date, s.days); err == nil {
+		day -= moved - date
+	}
+	for {
+		if moved, err := s.offset.apply(day-1, s.days); err != nil || moved < date {
+			return day
+		}
+		day--
+	}
+}
+
+// leavesAtStart tells whether a day's offset failed only by stepping back over the calendar's first day, so that its
+// data date, whichever it is, lies before from.
+func (s *Schedule) leavesAtStart(day, from Date) bool {
+	if len(s.offset) != 1 || !s.offset[0].back || !s.days.known.holds(from) {
+		return false
+	}
+	return s.days.known.holds(day)
+}
+
+func anyPicks(timers []*Timer, day Date) (bool, error) {
+	var failure error
+	for _, timer := range timers {
+		picked, err := timer.picks(day)
+		if picked {
+			return true, nil
+		}
+		if err != nil {
+			failure = err
+		}
+	}
+	return false, failure
+}

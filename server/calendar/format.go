@@ -1,0 +1,46 @@
+package calendar
+
+import (
+	"regexp"
+	"strings"
+
+	"daybreak/server/batch"
+)
+
+var (
+	formatWord  = regexp.MustCompile(`[A-Za-z]+`)
+	formatField = regexp.MustCompile(`(?i)yyyy|yy|mm|dd`)
+	fieldsOnly  = regexp.MustCompile(`(?i)^[ymd]+$`)
+)
+
+// Format writes the date with yyyy, yy, MM and dd, in either case, replaced. An empty format gives 2026-01-31.
+func (d Date) Format(format string) string {
+	iso := d.String()
+	if format == "" {
+		return iso
+	}
+	return formatField.ReplaceAllStringFunc(format, func(field string) string {
+		switch strings.ToLower(field) {
+		case "yyyy":
+			return iso[:4]
+		case "yy":
+			return iso[2:4]
+		case "mm":
+			return iso[5:7]
+		}
+		return iso[8:]
+	})
+}
+
+// CheckFormat refuses a format that was written for another system, such as %Y%m%d, yyyy-M-d or yyyyMMdd HH:mm.
+func CheckFormat(format string) error {
+	sound := format == "" || formatField.MatchString(format) && !strings.Contains(format, "HH") && !strings.Contains(format, "hh")
+	for _, word := range formatWord.FindAllString(format, -1) {
+		leftOver := fieldsOnly.MatchString(word) && len(word) < 4 && formatField.ReplaceAllString(word, "") != ""
+		sound = sound && !leftOver && !strings.EqualFold(word, "mon") && !strings.Contains(strings.ToLower(word), "mmm")
+	}
+	if !sound {
+		return batch.Invalid(batch.Say("date.format", "“{format}” is not a date format; build it from yyyy, yy, MM and dd, as in yyyyMMdd", "format", format))
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package calendar
+
+import (
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// Timer is a time or interval trigger, read.
+type Timer struct {
+	schedule *Schedule
+	cycle    cycle
+
+	at   int      // a time trigger has at
+	cron cronLine // or a cron line
+
+	every       time.Duration // an interval has every
+	windowed    bool          // and perhaps a first and last time of day
+	first, last int
+}
+
+// Fire is one firing of a timer.
+type Fire struct {
+	At   time.Time
+	Date Date   // the data date
+	Slot string // empty for the date's default slot
+}
+
+const (
+	minInterval = 100 * time.Millisecond
+	maxInterval = 366 * 24 * time.Hour
+	// horizon is the longest gap between two fires: from one 29 February to the next, over 2100.
+	horizon = 8*366 + 1
+)
+
+// IsTimed tells whether a trigger fires by the clock.
+func IsTimed(trigger *types.Trigger) bool {
+	return trigger.Type == types.TriggerTypeTime || trigger.Type == types.TriggerTypeInterval
+}
+
+// Timer reads a time or interval trigger.
+func (s *Schedule) Timer(trigger *types.Trigger) (*Timer, error) {
+	timer, found := readTimer(trigger)
+	timer.schedule = s
+	return timer, found.err()
+}
+
+func readTimer(trigger *types.Trigger) (*Timer, faults) {
+	var found faults
+	var err error
+	timer := &Timer{}
+	timer.cycle, err = parseCycle(&trigger.Due)
+	found.add("day", err)
+	switch {
+	case trigger.Type == types.TriggerTypeInterval:
+		if timer.every = batch.Duration(trigger.Every); timer.every < minInterval || timer.every > maxInterval {
+			found.add("every", batch.Invalid(batch.Say("trigger.every", "an interval trigger needs every, from 100ms to 8784h (a year)")))
+		}
+		found.add("between", timer.readWindow(trigger.Between))
+	case (trigger.At == "") == (trigger.Cron == ""):
+		found.add("at", batch.Invalid(batch.Say("trigger.at_or_cron", "a time trigger needs either at or cron")))
+	case trigger.Cron != "":
+		timer.cron, err = parseCron(trigger.Cron)
+		found.add("cron", err)
+	default:
+		timer.at, err = parseClock(trigger.At)
+		found.add("at", err)
+	}
+	return timer, found
+}
+
+func (t *Timer) readWindow(between []string) (err error) {
+	if len(between) == 0 {
+		return nil
+	}
+	if len(between) == 1 {
+		between = strings.Split(strings.Replace(between[0], "-", "..", 1), "..")
+	}
+	if len(between) != 2 {
+		return batch.Invalid(batch.Say("trigger.between", "between takes a first and a last time of day, as in 08:00..18:00"))
+	}
+	t.windowed = true
+	if t.first, err = parseClock(between[0]); err != nil {
+		return err
+	}
+	t.last, err = parseClock(between[1])
+	return err
+}
+
+// Next gives the first fire after a moment, or the zero Fire if there is none. Timers, catch-up and previews all
+// ask it. It fails when the answer depends on a day outside the calendar.
+func (t *Timer) Next(after time.Time) (Fire, error) {
+	s := t.schedule
+	today := s.Day(after)
+	day := today
+	if t.windowed && t.last < t.first {
+		day-- // last night's window may still be open
+	}
+	for ; day <= min(today+horizon, lastDate-1); day++ {
+		picked, err := t.picks(day)
+		if !picked && err == nil {
+			continue
+		}
+		at := t.firstOn(day, after)
+		if at.IsZero() {
+			continue
+		}
+		if err != nil {
+			return Fire{}, err
+		}
+		return t.fire(day, at)
+	}
+	return Fire{}, nil
+}
+
+func (t *Timer) fire(day Date, at time.Time) (Fire, error) {
+	// A time that daylight saving pushes past midnight keeps its own day; an interval has no day but that of its start.
+	if t.every > 0 {
+		day = t.schedule.Day(at)
+	}
+	date, err := t.schedule.offset.apply(day, t.schedule.days)
+	if err != nil {
+		return Fire{}, err
+	}
+	fire := Fire{At: at, Date: date}
+	if !t.onceADay() {
+		fire.Slot = at.UTC().Format(time.RFC3339Nano)
+	}
+	return fire, nil
+}
+
+func (t *Timer) picks(day Date) (bool, error) {
+	if t.cron.SpecSchedule != nil && !t.cron.picks(day) {
+		return false, nil
+	}
+	return t.cycle.picks(day, t.schedule.days)
+}
+
+func (t *Timer) onceADay() bool {
+	first, _ := t.from(0)
+	_, again := t.from(first + 1)
+	return t.every == 0 && !again
+}
+
+// from gives a time trigger's first second of the day that is not before the given one.
+func (t *Timer) from(second int) (int, bool) {
+	if t.cron.SpecSchedule != nil {
+		return t.cron.from(second)
+	}
+	return t.at, second <= t.at
+}
+
+// firstOn gives a day's first fire after a moment, or the zero time.
+func (t *Timer) firstOn(day Date, after time.Time) time.Time {
+	if t.every > 0 {
+		return t.firstTick(day, after)
+	}
+	zone, start := t.schedule.zone, 0
+	if t.schedule.Day(after) == day {
+		hour, minute, second := after.In(zone).Clock()
+		start = 3600*hour + 60*minute + second
+	}
+	for second, some := t.from(start); some; second, some = t.from(second + 1) {
+		if at := instant(day, second, zone); at.After(after) {
+			return at
+		}
+	}
+	return time.Time{}
+}
+
+// firstTick counts elapsed time: from the opening of the day's window or, without one, from a fixed local midnight,
+// so that ticks are evenly spaced and do not move with a restart.
+func (t *Timer) firstTick(day Date, after time.Time) time.Time {
+	zone := t.schedule.zone
+	opens := instant(day, t.first, zone)
+	origin, closes := instant(dateAt(2024, time.January, 1), 0, zone), instant(day+1, 0, zone).Add(-1)
+	if t.windowed {
+		if origin, closes = opens, instant(day, t.last, zone); t.last < t.first {
+			closes = instant(day+1, t.last, zone)
+		}
+	}
+	if after.Before(opens) {
+		after = opens.Add(-1)
+	}
+	phase := origin.Sub(origin.Truncate(t.every))
+	at := after.Add(-phase).Truncate(t.every).Add(phase + t.every)
+	if at.After(closes) {
+		return time.Time{}
+	}
+	return at.In(zone)
+}

@@ -1,0 +1,146 @@
+package expr
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/shopspring/decimal"
+	"go.starlark.net/syntax"
+
+	"daybreak/server/batch"
+)
+
+// function is something that may be called with least to most arguments. A method's owner is passed before them.
+type function struct {
+	least, most int
+	call        func(arguments []any) (any, error)
+}
+
+// callee is the allow-list of calls. It gives what to call and the nodes whose values it takes.
+func callee(node *syntax.CallExpr) (func([]any) (any, error), []syntax.Expr, error) {
+	var name string
+	var called function
+	operands := node.Args
+	switch target := node.Fn.(type) {
+	case *syntax.Ident:
+		name, called = target.Name, functionNamed(target.Name)
+	case *syntax.DotExpr:
+		name, called = target.Name.Name, methodNamed(target.Name.Name)
+		operands = slices.Concat([]syntax.Expr{target.X}, operands)
+	}
+	if called.call == nil {
+		return nil, nil, unsupported(name + "()")
+	}
+	if count := len(node.Args); count < called.least || count > called.most {
+		return nil, nil, batch.Invalid(batch.Say("expr.arguments", "{name}() does not take {count} arguments", "name", name, "count", count))
+	}
+	return called.call, operands, nil
+}
+
+func functionNamed(name string) function {
+	switch name {
+	case "str":
+		return function{1, 1, func(x []any) (any, error) { return str(x[0]) }}
+	case "bool":
+		return function{1, 1, func(x []any) (any, error) { return truth(x[0]) }}
+	case "float":
+		return function{1, 1, func(x []any) (any, error) { return number(x[0]) }}
+	case "int":
+		return function{1, 1, func(x []any) (any, error) {
+			value, err := number(x[0])
+			return value.Truncate(0), err
+		}}
+	case "abs":
+		return function{1, 1, func(x []any) (any, error) {
+			value, err := number(x[0])
+			return value.Abs(), err
+		}}
+	case "round":
+		return function{1, 2, round}
+	case "len":
+		return function{1, 1, length}
+	case "min":
+		return function{1, maxSource, func(x []any) (any, error) { return extreme("min()", -1, x) }}
+	case "max":
+		return function{1, maxSource, func(x []any) (any, error) { return extreme("max()", +1, x) }}
+	case "sum":
+		return function{1, 1, sum}
+	case "any":
+		return function{1, 1, func(x []any) (any, error) { return seek("any()", true, x[0]) }}
+	case "all":
+		return function{1, 1, func(x []any) (any, error) { return seek("all()", false, x[0]) }}
+	}
+	return function{}
+}
+
+// round takes a half to the even digit, as Python does.
+func round(x []any) (any, error) {
+	value, err := number(x[0])
+	places := 0
+	if err == nil && len(x) > 1 {
+		places, err = integer(x[1])
+	}
+	return value.RoundBank(int32(max(-100, min(100, places)))), err
+}
+
+func length(x []any) (any, error) {
+	switch value := x[0].(type) {
+	case nil, bool, decimal.Decimal:
+		return nil, mismatch("len()", value)
+	}
+	if text, isText := asText(x[0]); isText {
+		return normal(utf8.RuneCountInString(text)), nil
+	}
+	return normal(size(x[0])), nil
+}
+
+func extreme(name string, sign int, items []any) (any, error) {
+	if len(items) == 1 {
+		list, _ := asList(items[0])
+		if len(list) == 0 {
+			return nil, mismatch(name, items[0])
+		}
+		items = list
+	}
+	best := normal(items[0])
+	for _, item := range items[1:] {
+		side, err := order(name, normal(item), best)
+		if err != nil {
+			return nil, err
+		}
+		if side == sign {
+			best = normal(item)
+		}
+	}
+	return best, nil
+}
+
+func sum(x []any) (any, error) {
+	items, isList := asList(x[0])
+	if !isList {
+		return nil, mismatch("sum()", x[0])
+	}
+	total := decimal.Zero
+	for _, item := range items {
+		value, err := number(normal(item))
+		if err != nil {
+			return nil, err
+		}
+		total = total.Add(value)
+	}
+	return total, nil
+}
+
+// seek gives wanted if an item has that truth, and otherwise its opposite.
+func seek(name string, wanted bool, list any) (any, error) {
+	items, isList := asList(list)
+	if !isList {
+		return nil, mismatch(name, list)
+	}
+	for _, item := range items {
+		if holds, err := truth(normal(item)); err != nil || holds == wanted {
+			return wanted, err
+		}
+	}
+	return !wanted, nil
+}

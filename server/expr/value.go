@@ -1,0 +1,225 @@
+package expr
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"daybreak/server/batch"
+)
+
+// Record is a map whose keys read as attributes: tasks["load"].state.
+type Record = map[string]any
+
+// Row is a query's row. It is read by position, or by column name in any letter case.
+type Row struct {
+	Columns []string
+	Values  []any
+}
+
+// output is a text that was looked up by name. It may be a number that a script wrote, so where text and number
+// would give different answers it is treated with more care than a text in quotes. str() makes it plain text.
+type output string
+
+// normal gives a value as one of nil, bool, string, output, decimal.Decimal, []any, map[string]any and Row.
+// What a list or map holds is made normal when it is read.
+func normal(value any) any {
+	switch value := value.(type) {
+	case nil, bool, string, output, decimal.Decimal, []any, map[string]any, Row:
+		return value
+	case map[string]string:
+		entries := make(map[string]any, len(value))
+		for key, text := range value {
+			entries[key] = text
+		}
+		return entries
+	case []string:
+		return listOf(value)
+	case []byte:
+		return string(value)
+	case time.Time:
+		return value.Format(time.DateTime)
+	}
+	switch held := reflect.ValueOf(value); {
+	case held.Kind() == reflect.Pointer && held.IsNil():
+		return nil
+	case held.Kind() == reflect.Pointer:
+		return normal(held.Elem().Interface())
+	case held.CanInt():
+		return decimal.NewFromInt(held.Int())
+	case held.CanUint():
+		return decimal.NewFromUint64(held.Uint())
+	case held.CanFloat() && !math.IsNaN(held.Float()) && !math.IsInf(held.Float(), 0):
+		return decimal.NewFromFloat(held.Float())
+	}
+	return fmt.Sprint(value)
+}
+
+func listOf(texts []string) []any {
+	items := make([]any, len(texts))
+	for i, text := range texts {
+		items[i] = text
+	}
+	return items
+}
+
+func asText(value any) (string, bool) {
+	if text, isOutput := value.(output); isOutput {
+		return string(text), true
+	}
+	text, isText := value.(string)
+	return text, isText
+}
+
+func asList(value any) ([]any, bool) {
+	if row, isRow := value.(Row); isRow {
+		return row.Values, true
+	}
+	items, isList := value.([]any)
+	return items, isList
+}
+
+// asNumber reads a number, a truth value, or a text that holds a number and nothing else.
+func asNumber(value any) (decimal.Decimal, bool) {
+	switch value := value.(type) {
+	case decimal.Decimal:
+		return value, true
+	case bool:
+		if value {
+			return decimal.NewFromInt(1), true
+		}
+		return decimal.Zero, true
+	}
+	text, _ := asText(value)
+	return readNumber(text)
+}
+
+var numeral = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+
+func readNumber(text string) (decimal.Decimal, bool) {
+	if text = strings.TrimSpace(text); len(text) > maxDigits || !numeral.MatchString(text) {
+		return decimal.Zero, false
+	}
+	number, err := decimal.NewFromString(text)
+	return number, err == nil
+}
+
+func number(value any) (decimal.Decimal, error) {
+	if number, isNumber := asNumber(value); isNumber {
+		return number, nil
+	}
+	return decimal.Zero, notNumber(value)
+}
+
+func notNumber(value any) error {
+	return batch.Invalid(batch.Say("expr.not_number", "{value} is not a number{where}", "value", brief(value)))
+}
+
+// integer reads a position or count. One that is out of all range is brought to the limit.
+func integer(value any) (int, error) {
+	number, isNumber := asNumber(value)
+	if !isNumber || !number.IsInteger() {
+		return 0, batch.Invalid(batch.Say("expr.not_integer", "{value} is not a whole number{where}", "value", brief(value)))
+	}
+	limit := decimal.NewFromInt(math.MaxInt32)
+	return int(decimal.Max(limit.Neg(), decimal.Min(limit, number)).IntPart()), nil
+}
+
+func truth(value any) (bool, error) {
+	switch value := value.(type) {
+	case nil:
+		return false, nil
+	case bool:
+		return value, nil
+	case decimal.Decimal:
+		return !value.IsZero(), nil
+	case output:
+		number, isNumber := asNumber(value)
+		if isNumber && number.IsZero() || slices.Contains([]string{"false", "no", "n"}, strings.ToLower(string(value))) {
+			return false, batch.Invalid(batch.Say("expr.truth",
+				"{value} is text, and any text counts as true; compare it with what you expect{where}", "value", brief(value)))
+		}
+	}
+	return size(value) > 0, nil
+}
+
+// size is the bytes of a text, or the entries of a list or map.
+func size(value any) int {
+	if text, isText := asText(value); isText {
+		return len(text)
+	}
+	if entries, isMap := value.(map[string]any); isMap {
+		return len(entries)
+	}
+	items, _ := asList(value)
+	return len(items)
+}
+
+func tooLarge() error {
+	return batch.Invalid(batch.Say("expr.too_large", "the expression works with values that are too large{where}"))
+}
+
+func str(value any) (string, error) {
+	if text, isText := asText(value); isText {
+		return text, nil
+	}
+	if text := appendRepr(nil, value, maxText); len(text) <= maxText {
+		return string(text), nil
+	}
+	return "", tooLarge()
+}
+
+// brief shows a value in a message. It leaves out whole entries and never cuts a text, so that a secret in one is
+// still found and masked.
+func brief(value any) string { return string(appendRepr(nil, value, 1000)) }
+
+// appendRepr writes a value as Python would, and leaves out what lies past the limit.
+func appendRepr(text []byte, value any, limit int) []byte {
+	value = normal(value)
+	if plain, isText := asText(value); isText {
+		if len(plain) > limit {
+			return fmt.Appendf(text, "'…' (%d bytes)", len(plain))
+		}
+		return append(append(append(text, '\''), plain...), '\'')
+	}
+	switch value := value.(type) {
+	case nil:
+		return append(text, "None"...)
+	case bool:
+		if value {
+			return append(text, "True"...)
+		}
+		return append(text, "False"...)
+	case decimal.Decimal:
+		return append(text, value.String()...)
+	case map[string]any:
+		keys := slices.Sorted(maps.Keys(value))
+		return appendEntries(text, "{}", len(keys), limit, func(text []byte, i int) []byte {
+			return appendRepr(append(appendRepr(text, keys[i], limit), ": "...), value[keys[i]], limit)
+		})
+	}
+	items, _ := asList(value)
+	return appendEntries(text, "[]", len(items), limit, func(text []byte, i int) []byte { return appendRepr(text, items[i], limit) })
+}
+
+func appendEntries(text []byte, brackets string, count, limit int, entry func([]byte, int) []byte) []byte {
+	text = append(text, brackets[0])
+	for i := range count {
+		if i > 0 {
+			text = append(text, ", "...)
+		}
+		if len(text) > limit {
+			text = append(text, "…"...)
+			break
+		}
+		text = entry(text, i)
+	}
+	return append(text, brackets[1])
+}

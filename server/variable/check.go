@@ -1,0 +1,129 @@
+package variable
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/expr"
+)
+
+// Check lists the faults of a variable, which need not be among the definitions yet.
+func Check(variable *types.Variable, defs *batch.Definitions) []types.Fault {
+	found := checkKeys(variable)
+	add := func(field string, err error) {
+		if err != nil {
+			found = append(found, batch.FaultAt(field, batch.MessageOf(err)))
+		}
+	}
+	if batch.IsBuiltIn(variable.ID) {
+		add("id", batch.Invalid(batch.Say("variable.built_in", "{name} is built in; choose another id", "name", variable.ID)))
+	}
+	switch kind := TypeOf(variable); {
+	case kind == types.VariableTypeDate:
+		add("shift", calendar.CheckShift(variable.Shift))
+		add("format", calendar.CheckFormat(variable.Format))
+	case kind == types.VariableTypeList:
+		found = append(found, checkItems(variable.Values)...)
+	case kind != types.VariableTypeFunction:
+	case (variable.Expression == "") == (variable.Query == "") || (variable.Query == "") != (variable.Connection == ""):
+		add("expression", batch.Invalid(batch.Say("variable.function", "a function variable needs either an expression, or a connection and a query")))
+	case variable.Query != "":
+		add("connection", checkConnection(variable.Connection, defs))
+	default:
+		add("expression", checkExpression(variable, defs))
+	}
+	return found
+}
+
+func checkKeys(variable *types.Variable) (found []types.Fault) {
+	kind := TypeOf(variable)
+	stray := func(key string, given bool, takenBy ...types.VariableType) {
+		if given && !slices.Contains(takenBy, kind) {
+			found = append(found, batch.FaultAt(key, batch.Say("variable.stray_key", "a variable of type {type} does not take {key}", "type", kind, "key", key)))
+		}
+	}
+	stray("value", variable.Value != "", types.VariableTypeConstant, types.VariableTypeSecret)
+	stray("values", len(variable.Values) > 0, types.VariableTypeList)
+	stray("shift", variable.Shift != "", types.VariableTypeDate)
+	stray("format", variable.Format != "", types.VariableTypeDate)
+	stray("expression", variable.Expression != "", types.VariableTypeFunction)
+	stray("connection", variable.Connection != "", types.VariableTypeFunction)
+	stray("query", variable.Query != "", types.VariableTypeFunction)
+	return found
+}
+
+func checkItems(items []string) (found []types.Fault) {
+	seen := make(map[string]bool, len(items))
+	for i, item := range items {
+		if seen[item] {
+			found = append(found, batch.FaultAt(fmt.Sprintf("values[%d]", i), batch.Say("variable.repeated", "the list holds “{item}” twice", "item", item)))
+		}
+		seen[item] = true
+	}
+	return found
+}
+
+func checkConnection(id string, defs *batch.Definitions) error {
+	connection := defs.Connections[id]
+	if connection == nil || connection.Type == types.ConnectionTypeDatastage || connection.Type == types.ConnectionTypeReplicate {
+		return batch.Invalid(batch.Say("variable.connection", "there is no database connection {connection}", "connection", id))
+	}
+	return nil
+}
+
+func checkExpression(variable *types.Variable, defs *batch.Definitions) error {
+	names := expr.Names(variable.Expression)
+	if _, err := expr.Compile(variable.Expression, names...); err != nil {
+		return err
+	}
+	if cycle := cycleThrough(variable, variable.ID, defs, map[string]bool{}); cycle != nil {
+		return batch.Invalid(batch.Say("variable.cycle", "the variable depends on itself: {path}", "path", strings.Join(cycle, " → ")))
+	}
+	for _, name := range names {
+		switch other := defs.Variables[name]; {
+		case IsLate(name, defs):
+			return batch.Invalid(batch.Say("variable.late",
+				"an expression cannot use {name}: secrets, queries and the ids of runs, tasks and attempts have no value yet when variables are worked out", "name", name))
+		case other == nil && !batch.IsBuiltIn(name) && !isParam(name, defs):
+			return batch.Invalid(batch.Say("variable.unknown", "the expression uses {name}, which is no built-in, variable or param; put text in quotes", "name", name))
+		}
+	}
+	return nil
+}
+
+// IsLate tells whether a name gets its value only after the run has been created.
+func IsLate(name string, defs *batch.Definitions) bool {
+	if variable := defs.Variables[name]; variable != nil {
+		return variable.Type == types.VariableTypeSecret || variable.Query != ""
+	}
+	return name == "RUN_ID" || name == "ATTEMPT_ID" || name == "TASK_ID"
+}
+
+func isParam(name string, defs *batch.Definitions) bool {
+	for _, command := range defs.Commands {
+		if _, has := command.Params[name]; has {
+			return true
+		}
+	}
+	return name == batch.TriggerFile
+}
+
+// cycleThrough gives a path of expressions from a variable to the target, if there is one.
+func cycleThrough(from *types.Variable, target string, defs *batch.Definitions, seen map[string]bool) []string {
+	for _, name := range expr.Names(from.Expression) {
+		if name == target {
+			return []string{from.ID, target}
+		}
+		if next := defs.Variables[name]; next != nil && !seen[name] {
+			seen[name] = true
+			if path := cycleThrough(next, target, defs, seen); path != nil {
+				return append([]string{from.ID}, path...)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+// Package variable works out the values of variables for a data date, and checks their definitions.
+// It runs no query and hands out no secret.
+package variable
+
+import (
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/expr"
+)
+
+// maxValue is the longest value of an expression. It must fit in a program's environment.
+const maxValue = 64 << 10
+
+// Frozen is a run's variables, fixed when the run is created.
+type Frozen struct {
+	// Values has DATA_DATE, DATA_YMD, the PERIOD_ values, and the constants, dates and expressions that were asked for.
+	Values map[string]string
+	Lists  map[string][]string `json:",omitempty"`
+	// Queries are resolved when the run first needs them. The variables that they name are in Values.
+	Queries map[string]types.Variable `json:",omitempty"`
+	// Errors says why a name has no value. It fails only the tasks that use the name.
+	Errors map[string]types.Message `json:",omitempty"`
+}
+
+// TypeOf gives a variable's type. Left out, it follows from the keys that are given.
+func TypeOf(variable *types.Variable) types.VariableType {
+	switch {
+	case variable.Type != "":
+		return variable.Type
+	case variable.Values != nil:
+		return types.VariableTypeList
+	case variable.Expression != "" || variable.Query != "":
+		return types.VariableTypeFunction
+	case variable.Shift != "" || variable.Format != "":
+		return types.VariableTypeDate
+	}
+	return types.VariableTypeConstant
+}
+
+// Freeze works out the named variables for a data date. Names that are no variable are ignored, secrets are left
+// out, and a param hides a variable of the same name.
+func Freeze(defs *batch.Definitions, schedule *calendar.Schedule, date calendar.Date, params map[string]string, names []string) Frozen {
+	f := freezer{defs: defs, schedule: schedule, date: date, params: params, seen: map[string]bool{}}
+	f.Values = map[string]string{"DATA_DATE": date.String(), "DATA_YMD": date.YMD()}
+	period, err := schedule.Period(date)
+	f.record("PERIOD_NO", period.No, err)
+	f.record("PERIOD_START", period.Start.String(), err)
+	f.record("PERIOD_END", period.End.String(), err)
+	for _, name := range names {
+		f.resolve(name)
+	}
+	return f.Frozen
+}
+
+type freezer struct {
+	Frozen
+	defs     *batch.Definitions
+	schedule *calendar.Schedule
+	date     calendar.Date
+	params   map[string]string
+	seen     map[string]bool
+}
+
+func put[V any](entries *map[string]V, name string, value V) {
+	if *entries == nil {
+		*entries = map[string]V{}
+	}
+	(*entries)[name] = value
+}
+
+func (f *freezer) record(name, value string, err error) {
+	if err != nil {
+		put(&f.Errors, name, batch.MessageOf(err))
+		return
+	}
+	f.Values[name] = value
+}
+
+func (f *freezer) resolve(name string) {
+	variable := f.defs.Variables[name]
+	if variable == nil || f.seen[name] {
+		return
+	}
+	f.seen[name] = true
+	kind := TypeOf(variable)
+	if kind == types.VariableTypeList {
+		put(&f.Lists, name, variable.Values)
+	}
+	value, isParam := f.params[name]
+	switch {
+	case isParam:
+		f.Values[name] = value
+	case kind == types.VariableTypeConstant:
+		f.Values[name] = variable.Value
+	case kind == types.VariableTypeDate:
+		moved, err := f.schedule.Shift(f.date, variable.Shift)
+		f.record(name, moved.Format(variable.Format), err)
+	case kind == types.VariableTypeFunction && variable.Query != "":
+		put(&f.Queries, name, *variable)
+		for word := range batch.Words(variable.Query) {
+			if other := f.defs.Variables[word]; other != nil && other.Query == "" {
+				f.resolve(word)
+			}
+		}
+	case kind == types.VariableTypeFunction:
+		value, err := f.evaluate(variable)
+		f.record(name, value, err)
+	}
+}
+
+func (f *freezer) evaluate(variable *types.Variable) (string, error) {
+	names := expr.Names(variable.Expression)
+	compiled, err := expr.Compile(variable.Expression, names...)
+	if err != nil {
+		return "", err
+	}
+	values := map[string]any{"COMMAND_ID": f.schedule.Command()}
+	for _, name := range names {
+		f.resolve(name)
+		if message, failed := f.Errors[name]; failed {
+			return "", batch.Invalid(message)
+		}
+		if value, known := f.Values[name]; known {
+			values[name] = value
+		} else if value, known := f.params[name]; known {
+			values[name] = value
+		} else if items, known := f.Lists[name]; known {
+			values[name] = items
+		}
+	}
+	value, err := compiled.Text(values)
+	if len(value) > maxValue || strings.ContainsRune(value, 0) {
+		return "", batch.Invalid(batch.Say("variable.large", "the value of {name} is longer than 64 KiB or holds a NUL", "name", variable.ID))
+	}
+	return value, err
+}
