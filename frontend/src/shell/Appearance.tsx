@@ -1,0 +1,59 @@
+import { App, ConfigProvider, theme, type ThemeConfig } from "antd";
+import enUS from "antd/es/locale/en_US";
+import zhCN from "antd/es/locale/zh_CN";
+import { createContext, type ReactNode, use, useLayoutEffect, useMemo, useState } from "react";
+import { useLanguage } from "../i18n";
+
+const storageKey = "daybreak.theme";
+
+const ThemeContext = createContext({ dark: false, toggle: () => {} });
+
+export function useTheme() {
+  return use(ThemeContext);
+}
+
+function startsDark() {
+  const chosen = localStorage.getItem(storageKey);
+  return chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+}
+
+/** Ant Design's side of the palette in base.css. */
+function antTheme(dark: boolean): ThemeConfig {
+  const colors = dark
+    ? { colorPrimary: "#4a86e8", colorLink: "#82b1ff", colorBgBase: "#0f141b", colorBgContainer: "#171e28" }
+    : { colorPrimary: "#1f5fc4", colorLink: "#1f5fc4", colorError: "#c62828", colorBgLayout: "#f4f6f9" };
+  const muted = dark ? "#9aa7b8" : "#5b6778";
+  return {
+    algorithm: dark ? theme.darkAlgorithm : theme.defaultAlgorithm,
+    token: {
+      ...colors,
+      ...(dark && { colorBgElevated: "#1d2632", colorBorder: "#3a4657", colorBorderSecondary: "#2a3442" }),
+      colorTextDescription: muted,
+      fontFamily: "var(--font)",
+    },
+  };
+}
+
+/** Gives the whole app its language and its light or dark theme. */
+export function Appearance({ children }: { children: ReactNode }) {
+  const language = useLanguage();
+  const [dark, setDark] = useState(startsDark);
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+  }, [dark]);
+  const choice = useMemo(() => {
+    const toggle = () => {
+      localStorage.setItem(storageKey, dark ? "light" : "dark");
+      setDark(!dark);
+    };
+    return { dark, toggle };
+  }, [dark]);
+  const config = useMemo(() => antTheme(dark), [dark]);
+  return (
+    <ThemeContext value={choice}>
+      <ConfigProvider locale={language === "zh" ? zhCN : enUS} theme={config} button={{ autoInsertSpace: false }}>
+        <App>{children}</App>
+      </ConfigProvider>
+    </ThemeContext>
+  );
+}

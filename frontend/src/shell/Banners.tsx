@@ -1,0 +1,43 @@
+import { PauseCircleFilled } from "@ant-design/icons";
+import { Alert, Button } from "antd";
+import { useSystem } from "../api/queries";
+import { useSay } from "../i18n/say";
+import { formatTime } from "../ui/format";
+import { ProblemAlert } from "../ui/ProblemAlert";
+import type { Contact } from "./live";
+import { useSetPause } from "./pause";
+import { useCan } from "./session";
+import { useT } from "./texts";
+
+/** What holds for the whole system, shown on every screen. */
+export function Banners({ contact }: { contact: Contact }) {
+  const t = useT();
+  const say = useSay();
+  const system = useSystem().data;
+  const setPause = useSetPause();
+  const carryOn = useCan("operator") && (
+    <Button size="small" loading={setPause.isPending} onClick={() => setPause.mutate({ paused: false })}>
+      {t("carryOn")}
+    </Button>
+  );
+  return (
+    <>
+      {contact.state === "offline" && <Alert banner title={t("outOfDate", { time: formatTime(contact.since) })} />}
+      {system?.trouble && <Alert banner type="error" title={say(system.trouble)} />}
+      {system?.pause.paused && (
+        <Alert
+          banner
+          icon={<PauseCircleFilled />}
+          action={carryOn}
+          title={
+            <>
+              <strong>{t("paused")}</strong>{" "}
+              {t("pausedBy", { by: system.pause.by, time: formatTime(system.pause.since) })} {system.pause.reason}
+            </>
+          }
+        />
+      )}
+      {system?.pause.paused && <ProblemAlert error={setPause.error} />}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { Link, NavLink, Outlet, useNavigation } from "react-router";
+import { AccountMenu } from "./AccountMenu";
+import { Banners } from "./Banners";
+import { useLive } from "./live";
+import { Preferences } from "./Preferences";
+import { useT } from "./texts";
+import "./shell.css";
+
+const screens = ["monitor", "runs", "logs", "alerts", "manage", "admin"] as const;
+
+/** The frame around every screen. */
+export function Shell() {
+  const t = useT();
+  const contact = useLive();
+  const busy = useNavigation().state !== "idle";
+  return (
+    <>
+      <a className="skip-link" href="#content">
+        {t("skip")}
+      </a>
+      <div className="top">
+        <header className="bar" aria-busy={busy}>
+          <Link to="/" className="brand">
+            <img src="/favicon.svg" alt="" width={26} height={26} />
+            Daybreak
+          </Link>
+          <nav aria-label={t("navigation")}>
+            {screens.map((screen) => (
+              <NavLink key={screen} to={screen === "monitor" ? "/" : `/${screen}`}>
+                {t(screen)}
+              </NavLink>
+            ))}
+          </nav>
+          <div className="bar-tools">
+            <span className={`contact contact-${contact.state} wide-only`} role="status">
+              {t(contact.state)}
+            </span>
+            <Preferences />
+            <AccountMenu />
+          </div>
+        </header>
+        <Banners contact={contact} />
+      </div>
+      <main id="content" tabIndex={-1}>
+        <Outlet />
+      </main>
+    </>
+  );
+}

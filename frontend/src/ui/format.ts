@@ -1,0 +1,28 @@
+import dayjs from "dayjs";
+
+export const dateFormat = "YYYY-MM-DD";
+
+/** A moment in the browser's time zone. Today's leaves out the date. */
+export function formatTime(at: string | Date | undefined): string {
+  if (!at) return "";
+  const moment = dayjs(at);
+  return moment.format(moment.isSame(dayjs(), "day") ? "HH:mm:ss" : `${dateFormat} HH:mm:ss`);
+}
+
+/** A length of time in the units of the definition file. */
+export function formatDuration(milliseconds: number): string {
+  const ms = Math.max(0, Math.round(milliseconds));
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (seconds < 1) return `${ms}ms`;
+  if (seconds < 10) return `${Math.floor(ms / 100) / 10}s`;
+  if (minutes < 1) return `${seconds}s`;
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  const power = Math.min(3, Math.floor(Math.log2(bytes) / 10));
+  return `${(bytes / 1024 ** power).toFixed(1)} ${"KMG".charAt(power - 1)}B`;
+}
