@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"gorm.io/gorm"
+
+	"daybreak/api/types"
+)
+
+type auditRow struct {
+	ID                            int64
+	At                            int64
+	Actor, Action, Target, Reason string
+	Details                       string
+}
+
+// execer is what a gorm transaction and a plain one have in common.
+type execer interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// audit adds records in the transaction of the change that they describe. A record without a time gets the present one.
+func audit(tx *gorm.DB, records ...types.AuditRecord) error {
+	return auditSQL(tx.Statement.Context, tx.Statement.ConnPool, records...)
+}
+
+// auditSQL is audit for writeSQL.
+func auditSQL(ctx context.Context, tx execer, records ...types.AuditRecord) error {
+	for _, record := range records {
+		if record.At.IsZero() {
+			record.At = time.Now()
+		}
+		var details []byte
+		if len(record.Details) > 0 {
+			details, _ = json.Marshal(record.Details) // a map of strings cannot fail
+		}
+		_, err := tx.ExecContext(ctx, "INSERT INTO audit (at, actor, action, target, reason, details) VALUES ($1, $2, $3, $4, $5, $6)",
+			micros(record.At), storable(record.Actor), record.Action, storable(record.Target), storable(record.Reason), string(details))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Audit records something that changes nothing else in the store.
+func (s *Store) Audit(ctx context.Context, records ...types.AuditRecord) error {
+	return s.write(ctx, func(tx *gorm.DB) error { return audit(tx, records...) })
+}
+
+// AuditFilter selects audit records. Empty fields select all.
+type AuditFilter struct {
+	Actor, Action, Target string
+	Except                []string // the actions to leave out
+	Page
+}
+
+// AuditRecords lists audit records, newest first.
+func (s *Store) AuditRecords(ctx context.Context, filter AuditFilter) ([]types.AuditRecord, error) {
+	query := s.read(ctx).Table("audit").Scopes(
+		equal("actor", filter.Actor), equal("action", filter.Action), equal("target", filter.Target), filter.newestFirst("id"))
+	if len(filter.Except) > 0 {
+		query = query.Where("action NOT IN ?", filter.Except)
+	}
+	return list(query, func(row auditRow) (types.AuditRecord, error) {
+		record := types.AuditRecord{ID: row.ID, At: moment(row.At), Actor: row.Actor, Action: row.Action, Target: row.Target, Reason: row.Reason}
+		return record, fromJSON(row.Details, &record.Details)
+	})
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"daybreak/server/batch"
+)
+
+// classify turns an error that means "the store is down or full" into batch.KindUnavailable, and leaves others alone.
+func classify(err error) error {
+	if err == nil || !unavailable(err) {
+		return err
+	}
+	reason := strings.Join(strings.Fields(err.Error()), " ")
+	return batch.Refuse(batch.KindUnavailable, batch.Say("store.unavailable", "the store is unreachable or full: {reason}", "reason", reason))
+}
+
+func unavailable(err error) bool {
+	if errors.Is(err, context.Canceled) {
+		return false
+	}
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch failure.Code() & 0xff {
+		case codes.SQLITE_FULL, codes.SQLITE_IOERR, codes.SQLITE_CANTOPEN, codes.SQLITE_BUSY, codes.SQLITE_READONLY, codes.SQLITE_NOMEM:
+			return true
+		}
+		return false
+	}
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return true
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return passing(failure)
+	}
+	if _, ok := errors.AsType[net.Error](err); ok {
+		return true
+	}
+	return errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, pgconn.ErrConnClosed) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// passing tells whether PostgreSQL blames its own condition rather than the statement: the classes are connection,
+// rolled back, out of resources, shutting down and I/O; 25006 comes from a standby.
+func passing(failure *pgconn.PgError) bool {
+	for _, class := range []string{"08", "40", "53", "57", "58", "25006"} {
+		if strings.HasPrefix(failure.Code, class) {
+			return true
+		}
+	}
+	return false
+}
+
+// duplicate tells whether err is the breach of a primary or unique key.
+func duplicate(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() == codes.SQLITE_CONSTRAINT_UNIQUE || failure.Code() == codes.SQLITE_CONSTRAINT_PRIMARYKEY
+	}
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == "23505"
+}
+
+// storable replaces what PostgreSQL refuses in a text: NUL and invalid UTF-8.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}

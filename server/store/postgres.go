@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+
+	"daybreak/db"
+	"daybreak/server/batch"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	// Readers have a pool of their own, so that slow queries never keep the dispatcher from a connection.
+	postgresWriters = 4
+	postgresReaders = 8
+)
+
+func openPostgres(ctx context.Context, url string) (*Store, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil { // not quoted: it may repeat the password
+		return nil, batch.Invalid(batch.Say("store.url",
+			"the store's address cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded"))
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "daybreak"
+	}
+	config.DialFunc = (&net.Dialer{
+		Timeout:         config.ConnectTimeout,
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 15 * time.Second, Interval: 5 * time.Second, Count: 3},
+	}).DialContext
+
+	pool := func(size int) *sql.DB {
+		opened := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(insistOnDurability))
+		opened.SetMaxOpenConns(size)
+		opened.SetMaxIdleConns(size)
+		return opened
+	}
+	s := &Store{kind: Postgres, writer: pool(postgresWriters), reader: pool(postgresReaders)}
+	err = migratePostgres(ctx, s.writer)
+	if err == nil {
+		err = s.attach(func(pool *sql.DB) gorm.Dialector { return postgres.New(postgres.Config{Conn: pool}) })
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, explainOpening(err)
+	}
+	return s, nil
+}
+
+// insistOnDurability overrides a server that answers commits before they are on disk, and leaves stricter ones alone.
+func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'")
+	return err
+}
+
+func migratePostgres(ctx context.Context, writer *sql.DB) error {
+	files, err := db.Postgres()
+	if err != nil {
+		return err
+	}
+	if err := writer.PingContext(ctx); err != nil {
+		return err
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	if err != nil {
+		return err
+	}
+	return migrate(ctx, goose.DialectPostgres, writer, files, goose.WithSessionLocker(locker))
+}
+
+// explainOpening tells a wrong password, database or grant, which waiting will not mend, from a server that is down.
+func explainOpening(err error) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !passing(refusal) {
+		return batch.Invalid(batch.Say("store.refused",
+			"PostgreSQL refused to open the store: {reason}; check the user, the password, the database and the right to create tables in it",
+			"reason", refusal.Message))
+	}
+	return classify(err)
+}

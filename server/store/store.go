@@ -1,0 +1,126 @@
+// Package store keeps everything that must outlive the server, in SQLite or PostgreSQL. Each exported method owns its
+// transaction. It knows tables and queries, and none of the rules of runs, definitions or access.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// The kinds of store.
+const (
+	SQLite   = "sqlite"
+	Postgres = "postgres"
+)
+
+// commitGrace is how long a transaction may go on after its caller has given up. Without it, a client that hangs up
+// during a commit would leave the server in doubt about what was saved.
+const commitGrace = 5 * time.Second
+
+// Config says where the store is.
+type Config struct {
+	Dir string // the data folder, which holds the SQLite file
+	URL string // a PostgreSQL URL; empty for SQLite
+}
+
+// Store is an open database with an up-to-date schema.
+type Store struct {
+	kind string
+	// On SQLite writer has a single connection, so writers queue in Go and never meet a busy database.
+	writer, reader *sql.DB
+	writes, reads  *gorm.DB
+}
+
+// Open opens the store, creating or upgrading its schema. Only an error of batch.KindUnavailable is worth another try.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	if config.URL != "" {
+		return openPostgres(ctx, config.URL)
+	}
+	return openSQLite(ctx, config.Dir)
+}
+
+// Kind is SQLite or Postgres.
+func (s *Store) Kind() string { return s.kind }
+
+// Ping tells whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.read(ctx).Exec("SELECT 1").Error }
+
+// Close closes every connection.
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+
+// attach puts gorm over the two pools.
+func (s *Store) attach(dialector func(*sql.DB) gorm.Dialector) (err error) {
+	open := func(pool *sql.DB) (*gorm.DB, error) {
+		return gorm.Open(dialector(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true})
+	}
+	if s.writes, err = open(s.writer); err != nil {
+		return err
+	}
+	if s.reads, err = open(s.reader); err != nil {
+		return err
+	}
+	explain := func(db *gorm.DB) { db.Error = classify(db.Error) }
+	callbacks := s.reads.Callback()
+	return errors.Join(
+		callbacks.Query().After("*").Register("classify", explain),
+		callbacks.Row().After("*").Register("classify", explain),
+		callbacks.Raw().After("*").Register("classify", explain),
+	)
+}
+
+// read starts a query. It does not wait for writers.
+func (s *Store) read(ctx context.Context) *gorm.DB { return s.reads.WithContext(ctx) }
+
+// write does its work in one durable transaction.
+func (s *Store) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	return s.transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		session := s.writes.WithContext(ctx)
+		session.Statement.ConnPool = tx
+		return work(session)
+	})
+}
+
+// writeSQL is write for plain SQL with $1 placeholders.
+func (s *Store) writeSQL(ctx context.Context, work func(tx *sql.Tx) error) error {
+	return s.transact(ctx, func(_ context.Context, tx *sql.Tx) error { return work(tx) })
+}
+
+func (s *Store) transact(caller context.Context, work func(context.Context, *sql.Tx) error) error {
+	if err := caller.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	defer cancel()
+	defer context.AfterFunc(caller, func() { time.AfterFunc(commitGrace, cancel) })()
+
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return classify(err)
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := work(ctx, tx); err != nil {
+		return classify(err)
+	}
+	return classify(tx.Commit())
+}
+
+// micros is how the store writes a time. The zero time is 0.
+func micros(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMicro()
+}
+
+// moment is the inverse of micros.
+func moment(micros int64) time.Time {
+	if micros == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros).UTC()
+}
