@@ -1,0 +1,116 @@
+package database
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype/oraclenet"
+)
+
+// Types lists the types of connection that are databases.
+func Types() []types.ConnectionType {
+	return []types.ConnectionType{
+		types.ConnectionTypeOracle, types.ConnectionTypePostgres, types.ConnectionTypeMysql,
+		types.ConnectionTypeSqlserver, types.ConnectionTypeSqlite,
+	}
+}
+
+// The options of a database connection that are not its driver's.
+const (
+	OptionTNSAdmin    = "tns_admin"
+	OptionNLSLang     = "nls_lang"
+	OptionSQLLoader   = "sqlldr"
+	OptionSQR         = "sqr"
+	OptionSQRDatabase = "sqr_database"
+)
+
+var (
+	passwordInURL = regexp.MustCompile(`(?i)^(\w+:)*(//)?[^/:@()\s]*[:/][^@/][^@]*@|(password|pwd)\s*=`)
+	passwordKey   = regexp.MustCompile(`(?i)password|passwd|pwd`)
+	mysqlNetwork  = regexp.MustCompile(`^(\w+@)?(?:tcp\(([^)]*)\)|unix\(([^)]*)\))`)
+)
+
+// CheckConnection finds the faults in a database connection's definition. It reads no file and opens nothing.
+func CheckConnection(connection *types.Connection) []types.Fault {
+	var faults []types.Fault
+	for key := range connection.Options {
+		if passwordKey.MatchString(key) {
+			faults = append(faults, batch.FaultAt("options."+key, exposedPassword()))
+		}
+	}
+	var err error
+	switch {
+	case strings.TrimSpace(connection.URL) == "":
+		err = batch.Invalid(batch.Say("database.no_url", "a connection of type {type} needs a url", "type", connection.Type))
+	case connection.Type == types.ConnectionTypeSqlite:
+	case passwordInURL.MatchString(strings.TrimPrefix(connection.URL, "jdbc:oracle:thin:@")):
+		err = batch.Invalid(exposedPassword())
+	case connection.Type == types.ConnectionTypeOracle:
+		_, err = oraclenet.Parse(connection.URL)
+	default:
+		_, err = serverURL(connection)
+	}
+	if err != nil {
+		faults = append(faults, batch.FaultAt("url", batch.MessageOf(err)))
+	}
+	return faults
+}
+
+func exposedPassword() types.Message {
+	return batch.Say("database.exposed_password",
+		"a password here would be shown to every user; put it in password, or name its variable in password_env")
+}
+
+// serverURL reads the url of a PostgreSQL, MySQL or SQL Server connection, and adds its logon and options.
+func serverURL(connection *types.Connection) (*url.URL, error) {
+	scheme, text := string(connection.Type), strings.TrimPrefix(strings.TrimSpace(connection.URL), "jdbc:")
+	socket := ""
+	if match := mysqlNetwork.FindStringSubmatch(text); match != nil && connection.Type == types.ConnectionTypeMysql {
+		text, socket = match[1]+match[2]+text[len(match[0]):], match[3]
+	}
+	if !strings.Contains(text, "://") {
+		text = scheme + "://" + text
+	}
+	address, err := url.Parse(text)
+	synonyms := map[string]string{"postgresql": "postgres", "mariadb": "mysql", "mssql": "sqlserver"}
+	if err != nil || cmp.Or(synonyms[address.Scheme], address.Scheme) != scheme || strings.ContainsAny(address.Host, ";=") {
+		return nil, batch.Invalid(batch.Say("database.url", "write the url as {type}://host:port/database", "type", scheme))
+	}
+	address.Scheme = scheme
+	address.User = logon(cmp.Or(connection.User, address.User.Username()), connection.Password)
+	options := driverOptions(connection, address.Query())
+	if socket != "" {
+		options.Set("socket", socket)
+	}
+	address.RawQuery = strings.ReplaceAll(options.Encode(), "+", "%20")
+	return address, nil
+}
+
+func logon(user, password string) *url.Userinfo {
+	switch {
+	case password != "":
+		return url.UserPassword(user, password)
+	case user != "":
+		return url.User(user)
+	}
+	return nil
+}
+
+// driverOptions lays a connection's options over those of its url.
+func driverOptions(connection *types.Connection, fromURL url.Values) url.Values {
+	options := url.Values{}
+	for key, values := range fromURL {
+		options[key] = values
+	}
+	for key, value := range connection.Options {
+		if !slices.Contains([]string{OptionTNSAdmin, OptionNLSLang, OptionSQLLoader, OptionSQR, OptionSQRDatabase}, key) {
+			options.Set(key, value)
+		}
+	}
+	return options
+}

@@ -1,0 +1,137 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+
+	"daybreak/server/tasktype/sqltext"
+)
+
+// pinned is the one connection of a database/sql pool. The pool itself would repeat a call whose connection broke.
+type pinned struct {
+	db   *sql.DB
+	conn *sql.Conn
+	tx   *sql.Tx
+}
+
+func pin(ctx context.Context, connector driver.Connector) (*pinned, error) {
+	db := sql.OpenDB(connector)
+	db.SetMaxIdleConns(0)
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return &pinned{db: db, conn: conn}, nil
+}
+
+type executor interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func (p *pinned) executor() executor {
+	if p.tx != nil {
+		return p.tx
+	}
+	return p.conn
+}
+
+// send runs a statement in the way that its kind asks for. A driver gives either rows or their count.
+func (p *pinned) send(ctx context.Context, statement Statement, convert func(Value) any) (Reply, error) {
+	args := make([]any, len(statement.Binds))
+	for i, value := range statement.Binds {
+		args[i] = convert(value)
+	}
+	switch statement.Kind {
+	case sqltext.Query, sqltext.Returning, sqltext.Call:
+		return p.query(ctx, nil, statement.Text, args...)
+	default:
+		return p.exec(ctx, statement.Text, args...)
+	}
+}
+
+func (p *pinned) exec(ctx context.Context, text string, args ...any) (Reply, error) {
+	result, err := p.executor().ExecContext(ctx, text, args...)
+	if err != nil {
+		return Reply{}, err
+	}
+	count, _ := result.RowsAffected() // not every statement has one
+	return Reply{Rows: count}, nil
+}
+
+// query reads every result set to its end, since an error may follow any row. It shows each set to seen, if given.
+func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args ...any) (Reply, error) {
+	rows, err := p.executor().QueryContext(ctx, text, args...)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer rows.Close()
+	var last Reply
+	for more := true; more; more = rows.NextResultSet() {
+		reply, err := readSet(rows)
+		if err != nil {
+			return Reply{}, err
+		}
+		if len(reply.Columns) > 0 {
+			if last = reply; seen != nil {
+				seen(reply)
+			}
+		}
+	}
+	return last, rows.Err()
+}
+
+func readSet(rows *sql.Rows) (reply Reply, err error) {
+	columns, err := rows.ColumnTypes()
+	if err != nil {
+		return reply, err
+	}
+	values, targets := make([]any, len(columns)), make([]any, len(columns))
+	for i, column := range columns {
+		reply.Columns, targets[i] = append(reply.Columns, column.Name()), &values[i]
+	}
+	for ; rows.Next(); reply.Rows++ {
+		if reply.Rows > 0 {
+			continue
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return reply, err
+		}
+		for i, value := range values {
+			reply.Row = append(reply.Row, cellOf(value, columns[i].DatabaseTypeName()))
+		}
+	}
+	return reply, rows.Err()
+}
+
+func (p *pinned) begin(ctx context.Context) (err error) {
+	p.tx, err = p.conn.BeginTx(ctx, nil)
+	return err
+}
+
+func (p *pinned) commit(context.Context) error   { return p.end((*sql.Tx).Commit) }
+func (p *pinned) rollback(context.Context) error { return p.end((*sql.Tx).Rollback) }
+
+func (p *pinned) end(how func(*sql.Tx) error) error {
+	tx := p.tx
+	if tx == nil {
+		return nil
+	}
+	p.tx = nil
+	return how(tx)
+}
+
+// settled holds if the session answers, since it does one thing at a time.
+func (p *pinned) settled(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return p.conn.PingContext(ctx) == nil
+}
+
+func (p *pinned) close() {
+	_ = p.rollback(context.Background()) // closing does the same
+	_ = p.conn.Close()
+	_ = p.db.Close()
+}

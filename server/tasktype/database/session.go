@@ -1,0 +1,122 @@
+// Package database opens sessions on Oracle, PostgreSQL, MySQL, SQL Server and SQLite, runs statements and procedures
+// in them, ends a call on its server, and says what is known after a failure. It never repeats a call, and knows
+// nothing of runs, retries or success rules.
+package database
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+const (
+	connectTimeout = 30 * time.Second
+	pingTimeout    = 10 * time.Second
+)
+
+// link is one physical connection. A call whose context ends is stopped on the server, and returns once it has been.
+type link interface {
+	run(ctx context.Context, statement Statement) (Reply, error)
+	// call gives every argument's value after the call.
+	call(ctx context.Context, procedure string, arguments []Argument) ([]Cell, error)
+	begin(ctx context.Context) error
+	commit(ctx context.Context) error
+	// rollback undoes what is not committed. Outside a transaction it does nothing.
+	rollback(ctx context.Context) error
+	// settled tells, after a call has failed, whether the server is known to have ended that call without committing.
+	settled(ctx context.Context) bool
+	close()
+}
+
+// Session is a connection that one task has to itself. Any failure rolls its transaction back. What the database
+// refused comes as an *Error.
+type Session struct {
+	dialect types.ConnectionType
+	link    link
+	release func()
+}
+
+// Run runs one statement and reads all that it gives, keeping only the first row.
+func (s *Session) Run(ctx context.Context, statement Statement) (Reply, error) {
+	var reply Reply
+	err := s.guard(ctx, func() (err error) {
+		reply, err = s.link.run(ctx, statement)
+		return err
+	})
+	return reply, err
+}
+
+// Call runs a procedure, passing the arguments by position, and gives the value of each afterwards.
+func (s *Session) Call(ctx context.Context, procedure string, arguments []Argument) ([]Cell, error) {
+	var cells []Cell
+	err := s.guard(ctx, func() (err error) {
+		cells, err = s.link.call(ctx, procedure, arguments)
+		return err
+	})
+	for i := range cells {
+		cells[i] = cells[i].As(arguments[i].Type)
+	}
+	return cells, err
+}
+
+// Begin starts a transaction.
+func (s *Session) Begin(ctx context.Context) error {
+	return s.guard(ctx, func() error { return s.link.begin(context.WithoutCancel(ctx)) })
+}
+
+// Commit ends the transaction. Once it is under way it is not interrupted, so that its outcome is known.
+func (s *Session) Commit(ctx context.Context) error {
+	return s.guard(ctx, func() error { return s.link.commit(context.WithoutCancel(ctx)) })
+}
+
+// Rollback undoes the transaction.
+func (s *Session) Rollback(ctx context.Context) error {
+	return s.guard(ctx, func() error { return s.link.rollback(context.WithoutCancel(ctx)) })
+}
+
+// Close undoes what is not committed and gives the connection up.
+func (s *Session) Close() { s.release() }
+
+func (s *Session) guard(ctx context.Context, call func() error) error {
+	if err := ctx.Err(); err != nil {
+		return &Error{Fate: Interrupted, Text: err.Error()}
+	}
+	err := call()
+	if _, ours := errors.AsType[*batch.Error](err); ours || err == nil {
+		return err
+	}
+	failure, cleanup := diagnose(s.dialect, err), context.WithoutCancel(ctx)
+	_ = s.link.rollback(cleanup) // if it fails, the connection is gone, which settled finds out
+	switch {
+	case !s.link.settled(cleanup):
+		failure.Fate, failure.Class = Broken, types.FailureClassRestarted
+	case ctx.Err() != nil:
+		failure.Fate = Interrupted
+	}
+	return failure
+}
+
+// interruptible runs call. If ctx ends first, it runs interrupt again and again until call returns: a request to
+// stop can be refused, or arrive before the call does.
+func interruptible(ctx context.Context, call func(), interrupt func(tries int)) {
+	returned, finished := make(chan struct{}), make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(finished)
+		for tries := 0; ; tries++ {
+			interrupt(tries)
+			select {
+			case <-returned:
+				return
+			case <-time.After(500 * time.Millisecond):
+			}
+		}
+	})
+	call()
+	close(returned)
+	if !stop() {
+		<-finished
+	}
+}

@@ -1,0 +1,93 @@
+package database
+
+import (
+	"fmt"
+	"strconv"
+
+	"daybreak/api/types"
+	"daybreak/server/tasktype/sqltext"
+)
+
+// Statement is a statement with its driver's placeholders, and the values for them.
+type Statement struct {
+	sqltext.Statement
+	Binds []Value
+}
+
+// Prepare splits a script and binds each :NAME in it. It needs no connection, so that a fault in the last statement
+// is found before the first one runs. Every use of a name is a bind of its own, which may then take its own type.
+func Prepare(dialect types.ConnectionType, script string, lookup func(name string) (Value, bool)) ([]Statement, error) {
+	parts, err := sqltext.Split(dialect, script)
+	if err != nil {
+		return nil, err
+	}
+	known := func(name string) bool {
+		_, found := lookup(name)
+		return found
+	}
+	statements := make([]Statement, len(parts))
+	for i, part := range parts {
+		statement := &statements[i]
+		part.Text, err = sqltext.Bind(dialect, part, known, func(name string) string {
+			value, _ := lookup(name)
+			statement.Binds = append(statement.Binds, value)
+			return placeholder(dialect, len(statement.Binds), value)
+		})
+		if err != nil {
+			return nil, err
+		}
+		statement.Statement = part
+	}
+	return statements, nil
+}
+
+// placeholder is the SQL that stands for the nth bind. Fractions and dates travel as text and are converted by the
+// server, which keeps the first exact and the second free of time zones.
+func placeholder(dialect types.ConnectionType, n int, value Value) string {
+	_, whole := value.integer()
+	fraction, date := value.is(types.ParameterTypeNumber) && !whole, value.is(types.ParameterTypeDate)
+	switch dialect {
+	case types.ConnectionTypePostgres:
+		return "$" + strconv.Itoa(n)
+	case types.ConnectionTypeOracle:
+		if date {
+			return fmt.Sprintf("TO_DATE(:%d, 'YYYY-MM-DD HH24:MI:SS')", n)
+		}
+		return ":" + strconv.Itoa(n)
+	case types.ConnectionTypeSqlserver:
+		if fraction || date {
+			return fmt.Sprintf("CAST(@p%d AS %s)", n, sqlserverType(value))
+		}
+		return "@p" + strconv.Itoa(n)
+	case types.ConnectionTypeMysql:
+		if fraction {
+			return fmt.Sprintf("CAST(? AS DECIMAL(65,%d))", value.scale())
+		}
+	default:
+		if fraction {
+			return "CAST(? AS NUMERIC)"
+		}
+	}
+	return "?"
+}
+
+// Argument is one parameter of a procedure.
+type Argument struct {
+	Value
+	Name      string
+	Direction types.Direction
+	Length    int
+}
+
+// Returns tells whether the procedure is to give a value back through it.
+func (a Argument) Returns() bool {
+	return a.Direction == types.DirectionOut || a.Direction == types.DirectionInout
+}
+
+func cellsOf(arguments []Argument) []Cell {
+	cells := make([]Cell, len(arguments))
+	for i, argument := range arguments {
+		cells[i] = argument.Cell()
+	}
+	return cells
+}

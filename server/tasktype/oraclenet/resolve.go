@@ -1,0 +1,104 @@
+package oraclenet
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"daybreak/server/batch"
+)
+
+const maxIncludeDepth = 4
+
+// Resolve gives the target's descriptor. An alias is looked up in tnsnames.ora: in the folder admin, or else where
+// the environment's TNS_ADMIN or ORACLE_HOME points.
+func (t Target) Resolve(admin string, getenv func(string) string) (string, error) {
+	if t.Alias == "" {
+		return t.Descriptor, nil
+	}
+	switch {
+	case admin != "":
+	case getenv("TNS_ADMIN") != "":
+		admin = getenv("TNS_ADMIN")
+	case getenv("ORACLE_HOME") != "":
+		admin = filepath.Join(getenv("ORACLE_HOME"), "network", "admin")
+	default:
+		return "", batch.Invalid(batch.Say("oracle.no_tnsnames",
+			"{alias} is an alias, but nothing says where tnsnames.ora is: set the connection's option tns_admin to its folder", "alias", t.Alias))
+	}
+	file, values := filepath.Join(admin, "tnsnames.ora"), map[string]string{}
+	if err := load(file, 0, values, map[string]bool{}); err != nil {
+		return "", err
+	}
+	value, err := choose(file, t.Alias, values)
+	if err != nil {
+		return "", err
+	}
+	target, err := Parse(value)
+	if err != nil || target.Alias != "" {
+		return "", batch.Invalid(batch.Say("oracle.tns_value", "{file}: the entry {name} holds no address", "file", file, "name", t.Alias))
+	}
+	return target.Descriptor, nil
+}
+
+// load adds a file's entries, and those of the files that it includes, by their names in capitals. A later entry wins.
+func load(file string, depth int, values map[string]string, seen map[string]bool) error {
+	if seen[file] {
+		return nil
+	}
+	seen[file] = true
+	if depth > maxIncludeDepth {
+		return batch.Invalid(batch.Say("oracle.tns_depth", "{file}: IFILE is nested more than {limit} deep", "file", file, "limit", maxIncludeDepth))
+	}
+	content, err := os.ReadFile(file)
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	if err != nil {
+		return batch.Invalid(batch.Say("oracle.tns_unreadable", "cannot read {file}: {reason}", "file", file, "reason", err))
+	}
+	entries, err := parse(file, string(content))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !strings.EqualFold(entry.names[0], "IFILE") {
+			for _, name := range entry.names {
+				values[strings.ToUpper(name)] = entry.value
+			}
+			continue
+		}
+		included := entry.value
+		if !filepath.IsAbs(included) {
+			included = filepath.Join(filepath.Dir(file), included)
+		}
+		if err := load(included, depth+1, values, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose also takes DW for DW.WORLD, as a client with a default domain does, if only one entry fits.
+func choose(file, alias string, values map[string]string) (string, error) {
+	wanted := strings.ToUpper(alias)
+	if value, found := values[wanted]; found {
+		return value, nil
+	}
+	names := slices.Sorted(maps.Keys(values))
+	fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, wanted+".") })
+	switch len(fitting) {
+	case 0:
+		return "", batch.Invalid(batch.Say("oracle.tns_unknown",
+			"{file} has no entry {alias}; its entries are: {names}", "file", file, "alias", alias, "names", batch.Some(names)))
+	case 1:
+		return values[fitting[0]], nil
+	}
+	return "", batch.Invalid(batch.Say("oracle.tns_ambiguous",
+		"{alias} fits several entries of {file}; use the whole name: {names}", "file", file, "alias", alias, "names", batch.Some(fitting)))
+}

@@ -1,0 +1,72 @@
+// Package oraclenet reads the ways to name an Oracle database: a URL, easy connect, a descriptor, or an alias from
+// tnsnames.ora, which the driver cannot look up itself. It opens no connection.
+package oraclenet
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"daybreak/server/batch"
+)
+
+// Target is a database's name in one of its forms: exactly one of Alias and Descriptor is set.
+type Target struct {
+	Alias      string
+	Descriptor string
+	// Easy is the same as Descriptor in the short form, where there is one.
+	Easy string
+	// User and Options are what a URL carried besides.
+	User    string
+	Options url.Values
+}
+
+var (
+	aliasForm = regexp.MustCompile(`^[\w.$#-]+$`)
+	easyForm  = regexp.MustCompile(`^(?:(oracle|tcps?):)?(?://)?(?:([\w$#]+)@)?([\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?` +
+		`(?:/([\w.$#-]*)(?::(\w+))?(?:/([\w.$#-]+))?|:([\w$#]+))?(?:\?(.*))?$`)
+)
+
+// Parse reads a connection's url.
+func Parse(text string) (Target, error) {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "jdbc:oracle:thin:@")
+	if aliasForm.MatchString(text) {
+		return Target{Alias: text}, nil
+	}
+	if strings.HasPrefix(text, "(") {
+		p := parser{text: text}
+		if descriptor, closed := p.value(); closed && strings.TrimSpace(text[p.at:]) == "" {
+			return Target{Descriptor: descriptor}, nil
+		}
+	} else if match := easyForm.FindStringSubmatch(text); match != nil {
+		if options, err := url.ParseQuery(match[9]); err == nil {
+			return easy(match, options), nil
+		}
+	}
+	return Target{}, batch.Invalid(batch.Say("oracle.url",
+		"an Oracle url is host:1521/service, host:1521:SID, a whole (DESCRIPTION=…) or an alias from tnsnames.ora"))
+}
+
+func easy(match []string, options url.Values) Target {
+	protocol, host, port := "TCP", match[3], cmp.Or(match[4], "1521")
+	if match[1] == "tcps" {
+		protocol = "TCPS"
+	}
+	var data strings.Builder
+	for i, key := range []string{"SERVICE_NAME", "SERVER", "INSTANCE_NAME", "SID"} {
+		if value := match[5+i]; value != "" {
+			fmt.Fprintf(&data, "(%s=%s)", key, value)
+		}
+	}
+	target := Target{User: match[2], Options: options, Descriptor: fmt.Sprintf(
+		"(DESCRIPTION=(ADDRESS=(PROTOCOL=%s)(HOST=%s)(PORT=%s))(CONNECT_DATA=%s))", protocol, strings.Trim(host, "[]"), port, &data)}
+	if protocol == "TCP" && match[6]+match[7]+match[8] == "" {
+		target.Easy = "//" + host + ":" + port + "/" + match[5]
+	}
+	return target
+}
+
+// ForTools is what follows the @ in a logon for Oracle's own tools, which look aliases up themselves.
+func (t Target) ForTools() string { return cmp.Or(t.Alias, t.Easy, t.Descriptor) }
