@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	formatWord  = regexp.MustCompile(`[A-Za-z]+`)
-	formatField = regexp.MustCompile(`(?i)yyyy|yy|mm|dd`)
-	fieldsOnly  = regexp.MustCompile(`(?i)^[ymd]+$`)
+	formatWord   = regexp.MustCompile(`[A-Za-z]+`)
+	formatField  = regexp.MustCompile(`(?i)yyyy|yy|mm|dd`)
+	foreignField = regexp.MustCompile(`(?i)^([ymd]|hh|mon|month)$`)
 )
 
 // Format writes the date with yyyy, yy, MM and dd, in either case, replaced. An empty format gives 2026-01-31.
@@ -32,12 +32,13 @@ func (d Date) Format(format string) string {
 	})
 }
 
-// CheckFormat refuses a format that was written for another system, such as %Y%m%d, yyyy-M-d or yyyyMMdd HH:mm.
+// CheckFormat refuses a format that was written for another system, such as %Y%m%d, yyyy-M-d or yyyyMMdd HH:mm, and
+// one with a word that would be mangled, such as summary_yyyy.
 func CheckFormat(format string) error {
-	sound := format == "" || formatField.MatchString(format) && !strings.Contains(format, "HH") && !strings.Contains(format, "hh")
+	sound := format == "" || formatField.MatchString(format)
 	for _, word := range formatWord.FindAllString(format, -1) {
-		leftOver := fieldsOnly.MatchString(word) && len(word) < 4 && formatField.ReplaceAllString(word, "") != ""
-		sound = sound && !leftOver && !strings.EqualFold(word, "mon") && !strings.Contains(strings.ToLower(word), "mmm")
+		rest := formatField.ReplaceAllString(word, "")
+		sound = sound && !foreignField.MatchString(rest) && (rest == word || len(rest) <= 1)
 	}
 	if !sound {
 		return batch.Invalid(batch.Say("date.format", "“{format}” is not a date format; build it from yyyy, yy, MM and dd, as in yyyyMMdd", "format", format))
