@@ -1,0 +1,158 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// The limits of one file or request body.
+const (
+	MaxBytes = 32 << 20
+	// MaxFaults is how many faults are reported at once.
+	MaxFaults = 1000
+	// maxValues bounds the memory of a tree, in which a value of two bytes takes nearly two hundred.
+	maxValues = 4_000_000
+	// maxExpanded bounds what aliases may make of a file.
+	maxExpanded = 2 * MaxBytes
+	maxMerges   = 20
+)
+
+// Document is a parsed JSON file, or one of the documents of a YAML file.
+type Document struct {
+	File string
+	Root *yaml.Node
+}
+
+// Parse reads a YAML or JSON file. Documents that hold nothing are left out.
+func Parse(file types.SourceFile) ([]*Document, []types.Fault) {
+	roots, fault := parse(file)
+	if fault != nil {
+		fault.File = file.Name
+		return nil, []types.Fault{*fault}
+	}
+	var documents []*Document
+	for _, root := range roots {
+		if !IsNull(root) {
+			documents = append(documents, &Document{File: file.Name, Root: root})
+		}
+	}
+	return documents, nil
+}
+
+// Decode checks the document against the named schema and fills target with all that is sound in it.
+// A list keeps its length, so that a field means the same in both.
+func (d *Document) Decode(schemaName string, target any) []types.Fault {
+	var w walker
+	w.value(d.Root, shapeOf(schemaName))
+	if !w.exhausted() {
+		if err := json.Unmarshal(w.out, target); err != nil {
+			w.fault(d.Root, batch.MessageOf(err))
+		}
+	}
+	for i := range w.faults {
+		w.faults[i].File = d.File
+	}
+	return w.faults
+}
+
+// Locate ties a message to the file and line of a field.
+func (d *Document) Locate(field string, message types.Message) types.Fault {
+	return types.Fault{Message: message, Field: field, File: d.File, Line: lineOf(d.Root, field)}
+}
+
+func parse(file types.SourceFile) ([]*yaml.Node, *types.Fault) {
+	data := file.Bytes
+	if len(data) == 0 {
+		data = []byte(file.Content)
+	}
+	if problem := checkSize(data); problem != nil {
+		return nil, &types.Fault{Message: *problem}
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, &types.Fault{Message: batch.MessageOf(err)}
+	}
+	if fault := checkText(data); fault != nil {
+		return nil, fault
+	}
+	if json.Valid(data) || strings.HasSuffix(strings.ToLower(file.Name), ".json") {
+		root, fault := parseJSON(data)
+		return []*yaml.Node{root}, fault
+	}
+	return parseYAML(data)
+}
+
+func checkSize(data []byte) *types.Message {
+	if len(data) > MaxBytes {
+		return new(batch.Say("schema.too_large", "the file is larger than {limit} MiB; split it", "limit", MaxBytes>>20))
+	}
+	return checkCount(data)
+}
+
+// checkCount refuses a text with too many values before a tree is built. Each value needs one of these marks.
+func checkCount(data []byte) *types.Message {
+	marks := 0
+	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "-\r", "? ", "?\n", "?\r"} {
+		marks += bytes.Count(data, []byte(mark))
+	}
+	if marks > maxValues {
+		return new(tooMany())
+	}
+	return nil
+}
+
+func tooMany() types.Message {
+	return batch.Say("schema.too_many", "this holds more than {limit} values or {size} MiB, counting each use of an alias; split it",
+		"limit", maxValues, "size", maxExpanded>>20)
+}
+
+func checkText(data []byte) *types.Fault {
+	for at := 0; at < len(data); {
+		letter, size := utf8.DecodeRune(data[at:])
+		if letter == 0 || letter == utf8.RuneError && size == 1 {
+			return &types.Fault{Line: lineAt(data, at), Message: batch.Say("schema.encoding",
+				"this is not UTF-8 text; if it was saved as GBK, ANSI or in another encoding, save it as UTF-8")}
+		}
+		at += size
+	}
+	return nil
+}
+
+func parseYAML(data []byte) (roots []*yaml.Node, _ *types.Fault) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, syntaxFault(data, err)
+		}
+		roots = append(roots, document.Content...)
+	}
+}
+
+func syntaxFault(data []byte, err error) *types.Fault {
+	problem, line := err.Error(), 0
+	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
+		problem, line = load.Message, load.Mark.Line
+		switch {
+		case line == 0:
+			line = lineAt(data, load.Mark.Index)
+		case strings.Contains(problem, "end of stream"), strings.Contains(problem, "expected ':'"):
+			line = load.ContextMark.Line // where the unfinished thing began
+		}
+	}
+	return &types.Fault{Line: line, Message: batch.Say("schema.yaml",
+		"this is not valid YAML: {problem}. Indent with spaces, and put a value in quotes if it holds a colon, a bracket or a #", "problem", problem)}
+}

@@ -1,0 +1,172 @@
+// Package schema reads and writes YAML and JSON by the schemas of the embedded OpenAPI document. One walker checks
+// definition files and request bodies alike. The package knows the shape of values and nothing of their meaning.
+package schema
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v4"
+
+	"daybreak/api/spec"
+	"daybreak/api/types"
+)
+
+// shape is a schema with its references followed and its allOf merged.
+type shape struct {
+	kind, format         string
+	enum                 []string
+	minimum, maximum     *float64
+	minLength, maxLength int
+	items                *shape // of a list
+	values               *shape // of a map with free keys
+	keys, required       []string
+	properties           map[string]*shape
+}
+
+// Operation is what the document says of one REST operation.
+type Operation struct {
+	ID     string
+	Method string     // in capitals
+	Path   string     // as in the document: /commands/{id}
+	Role   types.Role // empty if it needs no sign-in
+	// Body names the schema of the request body, if there is one.
+	Body         string
+	BodyRequired bool
+
+	query *shape
+}
+
+type model struct {
+	root       *yaml.Node // only while it is being read
+	shapes     map[string]*shape
+	operations []Operation
+}
+
+// embedded is read on first use and never changes.
+var embedded = sync.OnceValue(func() *model {
+	var document yaml.Node
+	if err := yaml.Unmarshal(spec.YAML, &document); err != nil {
+		panic(fmt.Sprintf("the embedded OpenAPI document is malformed: %v", err))
+	}
+	m := &model{root: document.Content[0], shapes: map[string]*shape{}}
+	for name := range Pairs(child(m.root, "components", "schemas")) {
+		m.named(name.Value)
+	}
+	for route, item := range Pairs(child(m.root, "paths")) {
+		for method, operation := range Pairs(item) {
+			if method.Value != "parameters" {
+				m.operations = append(m.operations, m.operation(route.Value, method.Value, operation))
+			}
+		}
+	}
+	m.root = nil
+	return m
+})
+
+// Operations lists every operation of the REST API.
+func Operations() []Operation { return slices.Clone(embedded().operations) }
+
+func shapeOf(name string) *shape {
+	found := embedded().shapes[name]
+	if found == nil {
+		panic("the OpenAPI document has no schema " + name)
+	}
+	return found
+}
+
+func (m *model) operation(route, method string, node *yaml.Node) Operation {
+	operation := Operation{
+		ID: text(node, "operationId"), Method: strings.ToUpper(method), Path: route, Role: types.Role(text(node, "x-role")),
+		BodyRequired: text(node, "requestBody", "required") == "true",
+		query:        &shape{kind: "object"},
+	}
+	if ref := text(node, "requestBody", "content", "application/json", "schema", "$ref"); ref != "" {
+		operation.Body = path.Base(ref)
+	}
+	for _, parameter := range items(child(node, "parameters")) {
+		if ref := text(parameter, "$ref"); ref != "" {
+			parameter = child(m.root, "components", "parameters", path.Base(ref))
+		}
+		if text(parameter, "in") == "query" {
+			operation.query.add(text(parameter, "name"), m.compile(child(parameter, "schema")))
+		}
+	}
+	return operation
+}
+
+func (m *model) named(name string) *shape {
+	if m.shapes[name] == nil {
+		m.shapes[name] = m.compile(child(m.root, "components", "schemas", name))
+	}
+	return m.shapes[name]
+}
+
+func (m *model) compile(node *yaml.Node) *shape {
+	if node == nil {
+		return nil
+	}
+	if ref := text(node, "$ref"); ref != "" {
+		return m.named(path.Base(ref))
+	}
+	s := &shape{
+		kind: text(node, "type"), format: text(node, "format"),
+		enum: texts(child(node, "enum")), required: texts(child(node, "required")),
+		minimum: number(node, "minimum"), maximum: number(node, "maximum"),
+		items: m.compile(child(node, "items")), values: m.compile(child(node, "additionalProperties")),
+	}
+	s.minLength, _ = strconv.Atoi(text(node, "minLength"))
+	s.maxLength, _ = strconv.Atoi(text(node, "maxLength"))
+	for _, entry := range items(child(node, "allOf")) {
+		part := m.compile(entry)
+		s.kind, s.required = part.kind, append(s.required, part.required...)
+		for _, key := range part.keys {
+			s.add(key, part.properties[key])
+		}
+	}
+	for key, property := range Pairs(child(node, "properties")) {
+		s.add(key.Value, m.compile(property))
+	}
+	return s
+}
+
+func (s *shape) add(key string, property *shape) {
+	if s.properties == nil {
+		s.properties = map[string]*shape{}
+	}
+	s.keys, s.properties[key] = append(s.keys, key), property
+}
+
+// member gives the shape of the value under a key, or nil if the key is unknown.
+func (s *shape) member(key string) *shape {
+	if s.values != nil {
+		return s.values
+	}
+	return s.properties[key]
+}
+
+func text(node *yaml.Node, keys ...string) string {
+	if found := child(node, keys...); found != nil {
+		return found.Value
+	}
+	return ""
+}
+
+func texts(list *yaml.Node) (all []string) {
+	for _, item := range items(list) {
+		all = append(all, item.Value)
+	}
+	return all
+}
+
+func number(node *yaml.Node, key string) *float64 {
+	value, err := strconv.ParseFloat(text(node, key), 64)
+	if err != nil {
+		return nil
+	}
+	return &value
+}

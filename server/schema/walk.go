@@ -1,0 +1,226 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v4"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// walker checks a tree against a shape and writes it as JSON, with null in place of each faulty value.
+type walker struct {
+	exact   bool // a choice must be spelled as the schema spells it, because nobody reads the JSON
+	out     []byte
+	faults  []types.Fault
+	path    []step
+	visited int
+}
+
+// step is a key, or without one an index.
+type step struct {
+	key   string
+	index int
+}
+
+type entry struct{ key, value *yaml.Node }
+
+func (w *walker) fault(node *yaml.Node, message types.Message) {
+	if len(w.faults) >= MaxFaults {
+		return
+	}
+	var field strings.Builder
+	for _, at := range w.path {
+		if at.key == "" {
+			field.WriteString("[" + strconv.Itoa(at.index) + "]")
+		} else {
+			field.WriteString("." + clip(at.key))
+		}
+	}
+	w.faults = append(w.faults, types.Fault{Message: message, Field: strings.TrimPrefix(field.String(), "."), Line: node.Line})
+}
+
+func (w *walker) faultAt(key string, node *yaml.Node, message types.Message) {
+	w.path = append(w.path, step{key: key})
+	w.fault(node, message)
+	w.path = w.path[:len(w.path)-1]
+}
+
+func (w *walker) exhausted() bool { return w.visited > 2*maxValues || len(w.faults) >= MaxFaults }
+
+// spend counts one value, and tells whether the walk may go on.
+func (w *walker) spend(node *yaml.Node) bool {
+	if w.exhausted() {
+		return false
+	}
+	if w.visited++; w.visited > 2*maxValues || len(w.out) > maxExpanded {
+		w.visited = 2*maxValues + 1
+		w.fault(node, tooMany())
+	}
+	return !w.exhausted()
+}
+
+func (w *walker) under(at step, node *yaml.Node, s *shape) {
+	w.path = append(w.path, at)
+	w.value(node, s)
+	w.path = w.path[:len(w.path)-1]
+}
+
+func (w *walker) value(written *yaml.Node, s *shape) {
+	if !w.spend(written) {
+		return
+	}
+	var problem *types.Message
+	switch node := unalias(written); {
+	case node.Tag != "" && !strings.HasPrefix(node.Tag, "!!"):
+		problem = new(batch.Say("schema.tag", "YAML takes the ! at the start of this value for a tag; put the value in quotes"))
+	case s.kind == "array":
+		w.list(node, s.items)
+	case s.kind == "object" && node.Kind == yaml.MappingNode:
+		w.object(node, s)
+	case s.kind == "object":
+		problem = new(batch.Say("schema.object", "keys with values are expected here, such as {keys}", "keys", batch.Some(s.examples())))
+	case node.Kind != yaml.ScalarNode:
+		problem = new(batch.Say("schema.scalar", "a single value is expected here; if the brackets or the colon are part of a text, put it in quotes"))
+	default:
+		problem = w.scalar(node.Value, s)
+	}
+	if problem != nil {
+		w.fault(written, *problem)
+		w.out = append(w.out, "null"...)
+	}
+}
+
+func (s *shape) examples() []string {
+	if s.values != nil {
+		return []string{"{NAME: 1}"}
+	}
+	return s.keys
+}
+
+func (w *walker) list(node *yaml.Node, item *shape) {
+	w.out = append(w.out, '[')
+	for i, value := range items(node) {
+		if w.exhausted() {
+			return
+		}
+		if i > 0 {
+			w.out = append(w.out, ',')
+		}
+		w.under(step{index: i}, value, item)
+	}
+	w.out = append(w.out, ']')
+}
+
+func (w *walker) object(node *yaml.Node, s *shape) {
+	given := map[string]bool{}
+	entries := w.entries(node, nil, given, 0)
+	missing := slices.Clone(s.required)
+	w.out = append(w.out, '{')
+	start := len(w.out)
+	for _, e := range entries {
+		key := e.key.Value
+		if w.exhausted() {
+			return
+		}
+		if s.member(key) == nil {
+			// A misspelt key is read as the one that was meant, so that no other fault follows from it.
+			if key = w.unknown(e.key, s); key == "" || given[key] {
+				continue
+			}
+			given[key] = true
+		}
+		if s.values == nil && isAbsent(unalias(e.value), s.member(key), slices.Contains(missing, key)) {
+			continue
+		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return name == key })
+		if len(w.out) > start {
+			w.out = append(w.out, ',')
+		}
+		w.out = append(appendString(w.out, key), ':')
+		w.under(step{key: e.key.Value}, e.value, s.member(key))
+	}
+	for _, key := range missing {
+		w.faultAt(key, node, batch.Say("schema.required", "{key} is missing", "key", key))
+	}
+	w.out = append(w.out, '}')
+}
+
+// isAbsent tells whether a value counts as left out: null, or an empty text where a form would leave a blank.
+func isAbsent(node *yaml.Node, s *shape, required bool) bool {
+	freeText := s.kind == "string" && s.enum == nil && s.format == ""
+	return IsNull(node) || node.Kind == yaml.ScalarNode && node.Value == "" && !freeText && !required
+}
+
+// entries adds a mapping's own entries, and then those of the mappings that it merges with <<, unless they are given.
+func (w *walker) entries(node *yaml.Node, found []entry, given map[string]bool, depth int) []entry {
+	var merged []*yaml.Node
+	for written, value := range Pairs(node) {
+		if !w.spend(written) {
+			return nil
+		}
+		switch key := unalias(written); {
+		case key.Tag == mergeTag:
+			merged = append(merged, items(value)...)
+		case key.Kind != yaml.ScalarNode || key.Value == "" || strings.ContainsRune(key.Value, 0):
+			w.fault(key, batch.Say("schema.key", "a key must be a plain name; if the brackets are part of a text, put it in quotes"))
+		case !given[key.Value]:
+			given[key.Value], found = true, append(found, entry{key, value})
+		case depth == 0:
+			w.faultAt(key.Value, key, Repeated(key.Value))
+		}
+	}
+	for _, other := range merged {
+		if !w.spend(other) {
+			return nil
+		}
+		if unalias(other).Kind != yaml.MappingNode || depth >= maxMerges {
+			w.fault(other, batch.Say("schema.merge", "<< takes keys with values, merged at most {limit} deep", "limit", maxMerges))
+			continue
+		}
+		found = w.entries(unalias(other), found, given, depth+1)
+	}
+	return found
+}
+
+// Repeated says that a mapping has a key twice.
+func Repeated(key string) types.Message {
+	return batch.Say("schema.repeated", "{key} is given twice; remove one", "key", clip(key))
+}
+
+// unknown reports a key that the shape does not have, and gives the key that was probably meant.
+func (w *walker) unknown(key *yaml.Node, s *shape) string {
+	meant := Nearest(key.Value, s.keys)
+	message := batch.Say("schema.unknown_key", "unknown key “{key}”; the keys here are {keys}", "key", clip(key.Value), "keys", strings.Join(s.keys, ", "))
+	if meant != "" {
+		message = batch.Say("schema.misspelt_key", "unknown key “{key}”; did you mean “{nearest}”?", "key", clip(key.Value), "nearest", meant)
+	}
+	w.faultAt(key.Value, key, message)
+	return meant
+}
+
+// Nearest gives the choice that a word is most likely a slip for, or nothing if none is close.
+func Nearest(word string, choices []string) (nearest string) {
+	word = strings.ToLower(clip(word))
+	best := len(word)/3 + 2
+	for _, choice := range choices {
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(choice))
+		if distance < best && distance < len(choice) {
+			nearest, best = choice, distance
+		}
+	}
+	return nearest
+}
+
+// clip shortens a user's text for a message.
+func clip(text string) string {
+	const most = 100
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
