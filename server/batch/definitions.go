@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"time"
 
 	"daybreak/api/types"
@@ -38,14 +39,13 @@ func TypeOf(action *types.Action) types.TaskType {
 	return action.Type
 }
 
-// IsBuiltIn tells whether every run gives a value of this name.
-func IsBuiltIn(name string) bool {
-	switch name {
-	case "DATA_DATE", "DATA_YMD", "RUN_ID", "ATTEMPT_ID", "COMMAND_ID", "TASK_ID", "PERIOD_NO", "PERIOD_START", "PERIOD_END":
-		return true
-	}
-	return false
+// BuiltIns lists the names that every run gives a value.
+func BuiltIns() []string {
+	return []string{"DATA_DATE", "DATA_YMD", "RUN_ID", "ATTEMPT_ID", "COMMAND_ID", "TASK_ID", "PERIOD_NO", "PERIOD_START", "PERIOD_END"}
 }
+
+// IsBuiltIn tells whether every run gives a value of this name.
+func IsBuiltIn(name string) bool { return slices.Contains(BuiltIns(), name) }
 
 // TriggerFile is the param through which a file trigger passes its file to the run.
 const TriggerFile = "TRIGGER_FILE"

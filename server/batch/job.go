@@ -24,6 +24,9 @@ type Job struct {
 	Dir      string        `json:",omitempty"` // the command's; empty for the runner's work folder
 	Deadline time.Time     `json:",omitzero"`  // when the attempt times out, over all of its tries
 
+	// RunStarted is when the run first began, which tells tonight's work from an earlier night's.
+	RunStarted time.Time `json:",omitzero"`
+
 	// Values holds the built-ins, params, items, and the variables and outputs (task.name) that the action names.
 	Values map[string]string
 	// Secrets holds the secret variables that the action names.

@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// action gives what the task's live or next attempt does.
+func (r *Run) action(i int) *types.Action {
+	if r.task(i).undoesNext() {
+		return cmp.Or(r.spec(i).Rollback, &types.Action{}) // a newer definition may have dropped it
+	}
+	return &r.spec(i).Action
+}
+
+// start begins an attempt, or the next try of a poll.
+func (p *Plan) start(at place) {
+	r, i := at.run, at.node
+	if r.task(i).Live == nil {
+		p.open(r, i)
+		p.consume(r, i)
+	}
+	live := p.edit(r, i).Live
+	p.lastSeq++
+	live.Seq, live.Try, live.NextTry = p.lastSeq, live.Try+1, time.Time{}
+	live.Runner, live.Journal = p.runner.name, p.runner.journal
+	p.record(r.attempt(i, types.TaskStateRunning))
+	p.send(at)
+}
+
+func (p *Plan) open(r *Run, i int) {
+	t := p.edit(r, i)
+	p.config.LastAttempt++
+	t.Attempt, t.RetryAt = p.config.LastAttempt, time.Time{}
+	t.Live = &Live{Ticket: batch.Ticket{Attempt: t.Attempt, Token: p.config.Token()}, Undo: t.Undo, Pools: r.spec(i).Pools}
+	t.StartedAt, t.EndedAt, t.ExitCode, t.Error, t.Warning = p.now, time.Time{}, nil, nil, nil
+	p.setDeadline(r, i)
+	if t.Undo {
+		t.State = types.TaskStateRollingBack
+		return
+	}
+	t.State, t.Work, t.Outputs, t.Stale = types.TaskStateRunning, t.Attempt, nil, false
+	t.Attempts++
+}
+
+func (p *Plan) setDeadline(r *Run, i int) {
+	if timeout := batch.Duration(r.action(i).Timeout); timeout > 0 {
+		r.task(i).Live.Deadline = p.now.Add(timeout)
+	}
+}
+
+// attempt describes a task's live attempt.
+func (r *Run) attempt(i int, state types.TaskState) types.Attempt {
+	t := r.task(i)
+	attempt := r.blankAttempt(i)
+	attempt.ID, attempt.Kind, attempt.Number, attempt.State = t.Live.Attempt, types.AttemptKindRun, t.Attempts, state
+	attempt.Cause, attempt.Runner, attempt.StartedAt = cmp.Or(t.Cause, r.Cause), t.Live.Runner, t.StartedAt
+	if t.Retries > 0 {
+		attempt.Cause = types.CauseRetry
+	}
+	if t.Live.Undo {
+		attempt.Kind, attempt.Undoes = types.AttemptKindUndo, t.Work
+	}
+	if r.action(i).Poll != nil {
+		attempt.Steps = t.Live.Try
+	}
+	return attempt
+}
+
+func (r *Run) blankAttempt(i int) types.Attempt {
+	by := r.task(i).By
+	return types.Attempt{
+		Run: r.ID, Command: r.Command, DataDate: r.DataDate, Task: r.id(i), Name: r.spec(i).Name, Actor: by.Name, Reason: by.Reason,
+	}
+}
+
+// Finish takes the result of an execution. One that is not awaited, such as a repeat, is ignored.
+func (p *Plan) Finish(result batch.Result) {
+	at, found := p.live[result.Attempt]
+	if !found {
+		return
+	}
+	r, i := at.run, at.node
+	if live := r.task(i).Live; !live.executing() || live.Ticket != result.Ticket {
+		return
+	}
+	t := p.edit(r, i)
+	switch poll := r.action(i).Poll; {
+	case t.lingering():
+		if !result.Lingering {
+			p.close(r, i, result)
+		}
+		return
+	case result.Outcome != batch.NotYet:
+	case poll == nil || poll.Times > 0 && t.Live.Try >= poll.Times:
+		result.Outcome = batch.Failed
+		result.Error = pollFailure(t.Live.Try, result.Error, "")
+	default:
+		t.Live.NextTry, t.Error = p.now.Add(batch.Duration(poll.Every)), result.Error
+		return
+	}
+	p.conclude(r, i, result)
+}
+
+func pollFailure(tries int, last *types.Failure, class types.FailureClass) *types.Failure {
+	failure := *cmp.Or(last, &types.Failure{})
+	failure.Class = cmp.Or(class, failure.Class)
+	failure.Message = batch.Say("task.poll_spent", "success still did not hold after {tries} tries: {last}", "tries", tries, "last", failure.Text)
+	return &failure
+}
+
+// conclude records the end of an attempt, and what that makes of its task.
+func (p *Plan) conclude(r *Run, i int, result batch.Result) {
+	t := p.edit(r, i)
+	if t.Live.Try <= 1 && !result.StartedAt.IsZero() {
+		t.StartedAt = result.StartedAt
+	}
+	t.EndedAt = cmp.Or(result.EndedAt, p.now)
+	t.State, t.ExitCode, t.Error, t.Warning = types.TaskState(result.Outcome), result.ExitCode, result.Error, result.Warning
+	retries := p.retries(r, i, result)
+	if t.Live.Undo {
+		t.UndoFailed = result.Outcome != batch.Succeeded && result.Outcome != batch.Bypassed && (!retries || result.Lingering)
+	} else {
+		t.Outputs, t.False = result.Outputs, result.Outcome == batch.Bypassed
+		t.Began, t.Partial = t.Began || !result.NothingRan && !t.False, result.Partial
+		t.Done, t.Stale = t.Began && r.passed(i) && !retries, t.Stale && r.passed(i) && !retries
+		if t.State == types.TaskStateFailed && r.passed(i) && !retries {
+			t.Warning = new(batch.Say("task.allowed", "its failure is allowed"))
+		}
+	}
+	attempt := r.attempt(i, t.State)
+	attempt.EndedAt, attempt.ExitCode, attempt.Error, attempt.Warning = t.EndedAt, t.ExitCode, t.Error, t.Warning
+	attempt.Parameters, attempt.Outputs = result.Parameters, result.Outputs
+	if steps, err := strconv.ParseInt(result.Outputs["steps"], 10, 32); err == nil {
+		attempt.Steps = int(steps)
+	}
+	p.record(attempt)
+	if !retries {
+		p.announce(r, i)
+	}
+	if !result.Lingering {
+		p.close(r, i, result)
+	}
+}
+
+// close lets go of an attempt of which nothing is left, and sets up what follows it.
+func (p *Plan) close(r *Run, i int, result batch.Result) {
+	t := r.task(i)
+	retries, policy, undo, again := p.retries(r, i, result), retryPolicy(r.action(i)), t.Live.Undo, t.Again
+	t.Live, t.Again = nil, false
+	switch {
+	case retries:
+		wait := float64(batch.Duration(policy.Delay)) * math.Pow(max(policy.Backoff, 1), float64(min(t.Retries, 64)))
+		t.RetryAt = p.now.Add(time.Duration(min(wait, float64(longestRetryDelay))))
+		t.State, t.UndoFailed = types.TaskStateWaiting, false
+		if t.Retries++; undo {
+			t.State = types.TaskStateRollingBack
+		}
+	case undo && !t.UndoFailed:
+		t.Began, t.Done, t.Partial = false, false, false
+		p.undone(r, i)
+	case again && (r.passed(i) || t.False):
+		p.reset(r, i, Request{By: t.By, cause: cmp.Or(t.Cause, types.CauseRerun), asked: t.Asked})
+	default:
+		t.Asked = false
+	}
+}
+
+const longestRetryDelay = 24 * time.Hour
+
+// retryPolicy gives an action's retries. Without any, the last ones here apply to failures in which nothing ran.
+func retryPolicy(action *types.Action) types.Retry {
+	return *cmp.Or(action.Retry, &types.Retry{Times: 5, Delay: "1s", Backoff: 2})
+}
+
+func (p *Plan) retries(r *Run, i int, result batch.Result) bool {
+	t, action := r.task(i), r.action(i)
+	if t.Live.Stop || t.Live.Try == 0 || result.Partial || t.Retries >= retryPolicy(action).Times {
+		return false
+	}
+	switch result.Outcome {
+	case batch.Failed:
+		return action.Retry != nil || result.NothingRan
+	case batch.Lost:
+		return action.Retry != nil && (action.Idempotent || action.Retry.Idempotent)
+	default:
+		return false
+	}
+}
+
+// actAtOnce ends the tasks that need no runner for it.
+func (p *Plan) actAtOnce() (acted bool) {
+	work := p.instant
+	p.instant = nil
+	for _, at := range work {
+		r, i := at.run, at.node
+		if r.unloaded || r.nodes[i].phase != phaseInstant {
+			continue
+		}
+		r.nodes[i].phase, acted = phaseExecuting, true
+		switch t := r.task(i); {
+		case t.Live != nil && t.Live.Stop:
+			p.conclude(r, i, batch.Result{Outcome: batch.Stopped})
+		case t.Live != nil:
+			p.conclude(r, i, batch.Result{Outcome: batch.Failed, Error: pollFailure(t.Live.Try, t.Error, types.FailureClassTimeout)})
+		case t.Undo && !r.hasUndoWork(i):
+			p.undone(r, i)
+		default:
+			failure := r.obstacle(i)
+			if _, answer := p.pass(r.nodes[i].gates); answer != nil {
+				failure = answer.Failure
+			}
+			p.open(r, i)
+			p.conclude(r, i, batch.Result{Outcome: batch.Failed, Error: failure, NothingRan: true})
+		}
+	}
+	return acted
+}
+
+// repeatAfter reads the output by which a task asks for another run: a duration, or a number of seconds.
+func repeatAfter(outputs map[string]string) (time.Duration, bool) {
+	text, asked := outputs["repeat_after"]
+	if !asked {
+		return 0, false
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	after, err := time.ParseDuration(text)
+	return after, err == nil && after >= 0
+}

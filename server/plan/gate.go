@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+)
+
+// GateKind is a kind of fact that the plan cannot know by itself.
+type GateKind uint8
+
+// The kinds of gate, and the fields that each uses.
+const (
+	GateNeed  GateKind = iota + 1 // Command's run, or its Task, is met on From, or on every due date from From to To
+	GateOrder                     // Command's dates before To are done
+	GateFlag                      // the file Path, under Dir, is there
+	GateQuery                     // the function variable Name of Run has its value
+)
+
+// Gate is a question that the plan asks of the outside world. Tasks and runs with the same question share it.
+type Gate struct {
+	Kind                    GateKind
+	Command, Task, From, To string
+	Range                   bool
+	Dir, Path               string
+	Run                     int64
+	Name                    string
+}
+
+// Answer is what the outside world says of a gate.
+type Answer struct {
+	Met     bool
+	Why     types.Message  // when it is not met
+	Value   string         // of a query
+	Failure *types.Failure // it will never be met, so its tasks fail
+}
+
+type gate struct {
+	answer  *Answer // nil until it is answered
+	waiters map[place]bool
+}
+
+// Answer takes the answer to a gate. One that nothing awaits any more is ignored.
+func (p *Plan) Answer(key Gate, answer Answer) {
+	g := p.gates[key]
+	if g == nil {
+		return
+	}
+	if r := p.runs[key.Run]; key.Kind == GateQuery && answer.Met {
+		r.Inputs.Values[key.Name] = answer.Value
+		p.editRun(r).Inputs = &r.Inputs
+	}
+	p.setAnswer(g, &answer)
+}
+
+func (p *Plan) setAnswer(g *gate, answer *Answer) {
+	g.answer = answer
+	waiters := make([]place, 0, len(g.waiters))
+	for waiter := range g.waiters {
+		waiters = append(waiters, waiter)
+	}
+	slices.SortFunc(waiters, comparePlaces)
+	for _, waiter := range waiters {
+		p.touch(waiter)
+	}
+}
+
+func comparePlaces(a, b place) int {
+	if a.run != b.run {
+		return compareRuns(a.run, b.run)
+	}
+	return a.node - b.node
+}
+
+// recheck takes back the answers that rest on a task's outcome or, with no task, on anything in the run.
+// No task starts on them until the change is committed and they are answered anew.
+func (p *Plan) recheck(r *Run, task string) {
+	ask := func(keys map[Gate]bool) {
+		for key := range keys {
+			if key.From <= r.DataDate && r.DataDate <= key.To && (key.Kind != GateOrder || r.DataDate != key.To) {
+				p.reask(key)
+			}
+		}
+	}
+	if task != "" {
+		id, _, _ := strings.Cut(task, "[")
+		ask(p.awaited[r.Command][task])
+		ask(p.awaited[r.Command][id])
+		return
+	}
+	for _, keys := range p.awaited[r.Command] {
+		ask(keys)
+	}
+}
+
+// RecheckOutcomes asks again about needs and order, whose due dates follow the definitions.
+func (p *Plan) RecheckOutcomes() {
+	for key := range p.gates {
+		if key.Command != "" {
+			p.reask(key)
+		}
+	}
+}
+
+func (p *Plan) reask(key Gate) {
+	if g := p.gates[key]; g.answer != nil {
+		p.setAnswer(g, nil)
+		p.changedGates = append(p.changedGates, key)
+	}
+}
+
+// await makes these the gates that a task or a run waits on.
+func (p *Plan) await(at place, keys []Gate) {
+	held := &at.run.gates
+	if at.node != wholeRun {
+		held = &at.run.nodes[at.node].gates
+	}
+	if slices.Equal(*held, keys) {
+		return
+	}
+	for _, key := range keys {
+		if p.gates[key] == nil {
+			p.openGate(key)
+		}
+		p.gates[key].waiters[at] = true
+	}
+	for _, key := range *held {
+		if g := p.gates[key]; g != nil && !slices.Contains(keys, key) {
+			if delete(g.waiters, at); len(g.waiters) == 0 {
+				delete(p.gates, key)
+				delete(p.awaited[key.Command][key.Task], key)
+				p.changedGates = append(p.changedGates, key)
+			}
+		}
+	}
+	*held = keys
+}
+
+func (p *Plan) openGate(key Gate) {
+	p.gates[key], p.changedGates = &gate{waiters: map[place]bool{}}, append(p.changedGates, key)
+	if key.Command == "" {
+		return
+	}
+	if p.awaited[key.Command] == nil {
+		p.awaited[key.Command] = map[string]map[Gate]bool{}
+	}
+	if p.awaited[key.Command][key.Task] == nil {
+		p.awaited[key.Command][key.Task] = map[Gate]bool{}
+	}
+	p.awaited[key.Command][key.Task][key] = true
+}
+
+// pass gives the phase that some gates leave a task in, and the answer that holds it there.
+func (p *Plan) pass(keys []Gate) (phase, *Answer) {
+	result := phaseQueued
+	for _, key := range keys {
+		switch g := p.gates[key]; {
+		case g == nil || g.answer == nil:
+			result = phaseChecking
+		case g.answer.Failure != nil:
+			return phaseInstant, g.answer
+		case !g.answer.Met:
+			return phaseGate, g.answer
+		}
+	}
+	return result, nil
+}

@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// standing is what the store shows of a run besides its record.
+type standing struct {
+	open  bool
+	stale int
+}
+
+func (p *Plan) reviewRun(r *Run) {
+	p.followTimeout(r)
+	critical := r.tally[tallyCritical] > 0
+	if changed := p.clear(r); changed || critical != r.critical {
+		r.critical = critical
+		p.reviewAll(r)
+	}
+	if len(p.taskWork) > 0 {
+		return // its tasks will have it reviewed again
+	}
+	if state := r.stateOf(); state != r.State {
+		p.become(r, state)
+	}
+	if r.Admitted && Ended(r.State) && r.tally[tallyLive] == 0 {
+		p.editRun(r)
+		r.Admitted = false
+	}
+	if now := (standing{r.Open(), r.tally[tallyStale]}); now != r.recorded {
+		r.recorded = now
+		p.editRun(r)
+		p.recheck(r, "")
+	}
+	p.followRunFlag(r)
+	r.unpark()
+	if !r.Admitted {
+		p.admissions[r.Command] = true
+	}
+	p.touched = append(p.touched, r.ID)
+}
+
+func (r *Run) stateOf() types.RunState {
+	count := &r.tally
+	halted := r.Halt == haltStop || r.Halt == haltTimeout
+	switch {
+	case halted && count[tallyStopping] > 0:
+		return types.RunStateStopping
+	case count[tallyRollback] > 0:
+		return types.RunStateRollingBack
+	case r.progressing() && r.Admitted:
+		return types.RunStateRunning
+	case r.progressing():
+		return types.RunStateWaiting
+	case r.Halt == haltMissed:
+		return types.RunStateMissed
+	case count[tallyUnfinished] == 0 && (r.Halt == "" || !r.StartedAt.IsZero()):
+		return types.RunStateSucceeded
+	case r.Halt == haltStop:
+		return types.RunStateStopped
+	case r.Halt == haltTimeout || count[tallyFailed] > 0:
+		return types.RunStateFailed
+	case r.Halt == haltRollback || count[tallyRolledBack] > 0:
+		return types.RunStateRolledBack
+	case count[tallyStopped] == 0 && count[tallyHeld]+count[tallyUnsubmitted] > 0:
+		return types.RunStatePaused
+	default:
+		return types.RunStateStopped // by a person, or behind a stale result
+	}
+}
+
+func (p *Plan) become(r *Run, state types.RunState) {
+	p.editRun(r)
+	p.recheck(r, "")
+	r.State, r.EndedAt = state, time.Time{}
+	if !Ended(state) {
+		return
+	}
+	r.EndedAt, r.TimeoutAt = p.now, time.Time{}
+	if r.fresh() {
+		r.StartedAt = p.now
+	}
+	timedOut := r.TimedOut
+	switch r.TimedOut = false; {
+	case state == types.RunStateSucceeded:
+		r.Halt = ""
+		p.announceSuccess(r)
+	case state == types.RunStateMissed:
+		p.notify(r, wholeRun, types.AlertEventMissed, batch.Say("alert.missed",
+			"{command} for {date} was due while the server was down, and has not run", "command", r.Command, "date", r.DataDate))
+	case timedOut && state == types.RunStateFailed:
+		p.alarm(r, wholeRun, &types.Failure{Message: p.runReason(r), Class: types.FailureClassTimeout})
+	}
+}
+
+// followTimeout stops a run at its time-out. It waits for the runner, which may hold results from in time.
+func (p *Plan) followTimeout(r *Run) {
+	if r.TimeoutAt.IsZero() || r.dormant || !p.runner.up || p.sleepUntil(place{r, wholeRun}, r.TimeoutAt) {
+		return
+	}
+	if r.tally[tallyRollback] == 0 && (r.progressing() || r.tally[tallyHeld] > 0) {
+		p.halt(r, haltTimeout, Person{})
+		r.TimedOut = true
+	}
+}
+
+func (p *Plan) announceSuccess(r *Run) {
+	if r.Skipped {
+		return
+	}
+	p.notify(r, wholeRun, types.AlertEventSucceeded, batch.Say("alert.succeeded",
+		"{command} for {date} has succeeded", "command", r.Command, "date", r.DataDate))
+	if r.Alarmed {
+		r.Alarmed = false
+		p.notify(r, wholeRun, EventRecovered, batch.Say("alert.recovered",
+			"{command} for {date} has recovered and succeeded", "command", r.Command, "date", r.DataDate))
+	}
+	for _, t := range r.tasks {
+		if after, asked := repeatAfter(t.Outputs); asked {
+			p.repeats = append(p.repeats, Repeat{r, p.now.Add(after)})
+			return
+		}
+	}
+}

@@ -1,0 +1,153 @@
+// Package plan knows the rules of runs: what may start, what follows a result, and what each control action does.
+// From its state, an event and the time it gives changes to record and effects to cause. It does no I/O and reads no
+// clock, and an event costs what the edges that it touches cost.
+//
+// An event only edits a task's or a run's record and queues it for review. A review derives everything else from the
+// records (counts of parents, slots, queues, flags), so loading the records from the store gives the same state.
+package plan
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"daybreak/api/types"
+)
+
+// Config is what a plan starts from.
+type Config struct {
+	Now                  time.Time
+	LastRun, LastAttempt int64
+	// Token makes an attempt's random token.
+	Token func() string
+	// Dormant leaves every run alone until it is created, controlled or woken here.
+	Dormant bool
+}
+
+// Limits are the capacities that definitions and settings give.
+type Limits struct {
+	MaxParallel int // on each runner
+	Pools       map[string]int
+}
+
+// Plan holds the runs that are loaded, and the slots, timers and gates that they share.
+type Plan struct {
+	config   Config
+	now      time.Time
+	revision int64
+	limits   Limits
+	pause    types.Pause
+
+	runs      map[int64]*Run
+	byCommand map[string][]*Run // oldest date first
+	live      map[int64]place   // by attempt
+	lastSeq   int64
+
+	runner   runner
+	poolUsed map[string]int
+	classes  map[string]*class
+	arrivals int64
+	timers   queue[timer]
+	gates    map[Gate]*gate
+	awaited  map[string]map[string]map[Gate]bool // gates on outcomes, by command and task
+
+	taskWork   []place
+	runWork    []*Run
+	instant    []place
+	admissions map[string]bool
+
+	journal
+}
+
+// place names a task of a run, or with wholeRun the run itself.
+type place struct {
+	run  *Run
+	node int
+}
+
+const wholeRun = -1
+
+// New makes a plan with no runs and no runner.
+func New(config Config) *Plan {
+	p := &Plan{
+		config: config, runs: map[int64]*Run{}, byCommand: map[string][]*Run{}, live: map[int64]place{},
+		poolUsed: map[string]int{}, classes: map[string]*class{}, gates: map[Gate]*gate{},
+		awaited: map[string]map[string]map[Gate]bool{}, admissions: map[string]bool{},
+		timers: queue[timer]{less: func(a, b timer) bool { return a.at.Before(b.at) }},
+	}
+	p.Advance(config.Now)
+	return p
+}
+
+// SetLimits takes effect for what starts from now on.
+func (p *Plan) SetLimits(limits Limits) { p.limits = limits }
+
+// SetPause holds back or lets go everything that has not started.
+func (p *Plan) SetPause(pause types.Pause) {
+	p.pause = pause
+	p.reviewRuns()
+}
+
+// Pause tells whether dispatch is paused, and by whom.
+func (p *Plan) Pause() types.Pause { return p.pause }
+
+// Run gives a loaded run, or nil.
+func (p *Plan) Run(id int64) *Run { return p.runs[id] }
+
+// Runs lists the loaded runs, oldest date first.
+func (p *Plan) Runs() []*Run { return slices.SortedFunc(maps.Values(p.runs), compareRuns) }
+
+// RunsOf gives a command's loaded runs, oldest date first.
+func (p *Plan) RunsOf(command string) []*Run { return p.byCommand[command] }
+
+// Settle follows the events so far to their end, and starts whatever may start.
+func (p *Plan) Settle() {
+	for p.review(); p.actAtOnce() || p.admit() || p.fill(); p.review() {
+	}
+}
+
+// Load takes a run as it was recorded.
+func (p *Plan) Load(r *Run) {
+	p.runs[r.ID] = r
+	siblings := p.byCommand[r.Command]
+	at, _ := slices.BinarySearchFunc(siblings, r, compareRuns)
+	p.byCommand[r.Command] = slices.Insert(siblings, at, r)
+	r.loadedAt, r.dormant = p.revision, p.config.Dormant
+	r.cleared = r.Admitted || !r.gated()
+	p.reviewAll(r)
+}
+
+// Unload forgets a run. Its changes must have been taken, unless another copy of it is loaded next.
+func (p *Plan) Unload(r *Run) {
+	for i := range r.nodes {
+		p.holdSlots(place{r, i}, nil)
+		p.await(place{r, i}, nil)
+	}
+	p.await(place{r, wholeRun}, nil)
+	r.unloaded = true
+	delete(p.runs, r.ID)
+	if p.byCommand[r.Command] = slices.DeleteFunc(p.byCommand[r.Command], func(other *Run) bool { return other == r }); len(p.byCommand[r.Command]) == 0 {
+		delete(p.byCommand, r.Command)
+	}
+}
+
+// Wake lets a dormant run go on.
+func (p *Plan) Wake(r *Run) {
+	if r.dormant {
+		r.dormant = false
+		p.reviewAll(r)
+	}
+}
+
+// Awake lists the runs that are not dormant and will go on by themselves.
+func (p *Plan) Awake() (ids []int64) {
+	for _, r := range p.runs {
+		if !r.dormant && r.progressing() {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// Running counts the executions that hold a slot.
+func (p *Plan) Running() int { return p.runner.used }

@@ -1,0 +1,261 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// namedParents is how many of the parents that a task waits for its reason names.
+const namedParents = 3
+
+// explainer words the reasons of one run's tasks.
+type explainer struct {
+	*Plan
+	run      *Run
+	culprits map[int]int
+}
+
+func (e *explainer) task(i int) types.Message {
+	r := e.run
+	t, n := r.task(i), &r.nodes[i]
+	switch n.phase {
+	case phaseEnded:
+		return r.endReason(i)
+	case phaseParents:
+		return e.parents(i)
+	case phaseBelow:
+		return batch.Say("wait.undo", "waits until {task} has been undone", "task", r.id(r.busyDescendant(i)))
+	case phaseHalted:
+		return batch.Say("wait.halted", "waits until the run is resumed")
+	case phaseCritical:
+		return batch.Say("wait.critical", "blocked: the critical task {task} has not succeeded", "task", r.id(e.memo(wholeRun, func() int { return r.first(tallyCritical) })))
+	case phaseUnsubmitted:
+		return batch.Say("wait.stage_unsubmitted", "stage {stage} is not submitted; resume to go on", "stage", r.spec(i).Level)
+	case phaseHeld:
+		return heldBy(t.By)
+	case phaseUncleared, phaseDormant, phaseAdmission:
+		return e.runWait(r)
+	case phaseTimer:
+		return r.timerReason(i)
+	case phaseChecking, phaseGate:
+		return e.gateReason(n.gates)
+	case phaseQueued:
+		return e.slotReason(r, r.spec(i).Pools)
+	default:
+		return e.liveReason(t)
+	}
+}
+
+func heldBy(by Person) types.Message {
+	return batch.Say("wait.held", "held by {by}{reason}", "by", by.Name, "reason", by.aside())
+}
+
+// aside gives the person's reason as the tail of a sentence.
+func (by Person) aside() string {
+	if by.Reason == "" {
+		return ""
+	}
+	return ": " + by.Reason
+}
+
+func (r *Run) endReason(i int) types.Message {
+	switch t := r.task(i); {
+	case t.lingering():
+		return batch.Say("task.lingering", "its outcome is unknown, and some of its processes still run")
+	case t.UndoFailed:
+		return batch.Say("task.undo_error", "its undo did not succeed: {error}", "error", cmp.Or(t.Error, &types.Failure{}).Text)
+	case t.Stale:
+		return batch.Say("task.stale", "stale: something that it consumed has changed; resume to redo it")
+	case t.State == types.TaskStateStopped && t.By.Name == "":
+		return batch.Say("task.stopped_timeout", "stopped when the run timed out")
+	case t.State == types.TaskStateStopped:
+		return batch.Say("task.stopped", "stopped by {by}{reason}", "by", t.By.Name, "reason", t.By.aside())
+	case t.State == types.TaskStateSkipped && t.Cause != types.CauseSkip:
+		return batch.Say("task.not_due", "not due on {date}", "date", r.DataDate)
+	case t.State == types.TaskStateSkipped:
+		return batch.Say("task.skipped", "skipped by {by}{reason}", "by", t.By.Name, "reason", t.By.aside())
+	case t.False:
+		return batch.Say("task.false", "its condition is false")
+	case t.State == types.TaskStateBypassed && r.spec(i).When == types.WhenFailed:
+		return batch.Say("task.no_failure", "no parent has failed")
+	case t.State == types.TaskStateBypassed:
+		return batch.Say("task.bypassed", "{tasks} was bypassed", "tasks", r.nameParents(i, markBypassed))
+	case t.State == types.TaskStateRolledBack && r.spec(i).Rollback == nil:
+		return batch.Say("task.reset", "it has no undo action, so it was only reset; resume runs it again")
+	case t.State == types.TaskStateRolledBack:
+		return batch.Say("task.undone", "undone; resume runs it again")
+	case t.Cause == types.CauseForce:
+		return batch.Say("task.forced", "forced by {by}{reason}", "by", t.By.Name, "reason", t.By.aside())
+	case t.Error != nil:
+		return t.Error.Message
+	case t.Warning != nil:
+		return *t.Warning
+	}
+	return types.Message{}
+}
+
+func (e *explainer) parents(i int) types.Message {
+	r := e.run
+	switch t := r.task(i); {
+	case t.State == types.TaskStateHeld:
+		return heldBy(t.By)
+	case r.blocked(i):
+		return r.blockedBy(e.culprit(i))
+	case r.nodes[i].parents[markOpen] > 0:
+		return batch.Say("wait.parents", "waits for {tasks}", "tasks", r.nameParents(i, markOpen))
+	default:
+		return batch.Say("wait.stage", "waits for the stages before {stage}", "stage", r.spec(i).Level)
+	}
+}
+
+func (r *Run) blockedBy(i int) types.Message {
+	switch t := r.task(i); {
+	case t.Stale:
+		return batch.Say("wait.stale", "blocked: the result of {task} is stale", "task", r.id(i))
+	case t.State == types.TaskStateRolledBack || t.Undo && !t.UndoFailed:
+		return batch.Say("wait.rolled_back", "blocked: {task} is rolled back", "task", r.id(i))
+	case t.State == types.TaskStateLost:
+		return batch.Say("wait.lost", "blocked: {task} is lost", "task", r.id(i))
+	case t.State == types.TaskStateStopped:
+		return batch.Say("wait.stopped", "blocked: {task} was stopped", "task", r.id(i))
+	default:
+		return batch.Say("wait.failed", "blocked: {task} failed", "task", r.id(i))
+	}
+}
+
+// culprit follows what blocks a node up to the task where it began.
+func (e *explainer) culprit(i int) int {
+	r := e.run
+	return e.memo(i, func() int {
+		for _, parent := range r.Graph.Nodes[i].Parents {
+			if !r.nodes[parent].signal.stuck() {
+				continue
+			}
+			if t := r.task(parent); r.spec(parent) != nil && (r.broken(parent) || t.Stale || t.Undo) {
+				return parent
+			}
+			return e.culprit(parent)
+		}
+		return i
+	})
+}
+
+func (e *explainer) memo(key int, find func() int) int {
+	if _, known := e.culprits[key]; !known {
+		if e.culprits == nil {
+			e.culprits = map[int]int{}
+		}
+		e.culprits[key] = find()
+	}
+	return e.culprits[key]
+}
+
+// nameParents names the first parents that show a mark. A join with many of them goes by their task's id.
+func (r *Run) nameParents(i int, m mark) string {
+	var names []string
+	left := int(r.nodes[i].parents[m])
+	for _, parent := range r.Graph.Nodes[i].Parents {
+		node := &r.Graph.Nodes[parent]
+		if node.Barrier || !r.nodes[parent].signal.has(m) {
+			continue
+		}
+		switch {
+		case len(names) == namedParents:
+			return fmt.Sprintf("%s … (+%d)", strings.Join(names, ", "), left)
+		case node.Spec != nil:
+			names = append(names, node.ID)
+		case r.nodes[parent].parents[m] > namedParents:
+			names = append(names, r.spec(node.Parents[0]).ID+"[…]")
+		default:
+			names = append(names, r.nameParents(parent, m))
+		}
+		left--
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *Run) busyDescendant(i int) int {
+	for _, child := range r.Graph.Nodes[i].Children {
+		if r.nodes[child].busy && r.spec(child) != nil {
+			return child
+		} else if r.nodes[child].busy {
+			return r.busyDescendant(child)
+		}
+	}
+	return i
+}
+
+func (r *Run) clock(t time.Time) string {
+	return t.In(r.Schedule.Midnight(r.Schedule.Day(t)).Location()).Format("2006-01-02 15:04:05 -07:00")
+}
+
+func (r *Run) timerReason(i int) types.Message {
+	switch t := r.task(i); {
+	case t.Live != nil:
+		return batch.Say("wait.poll", "success did not hold at try {try}; the next is at {time}", "try", t.Live.Try, "time", r.clock(t.Live.NextTry))
+	case t.awaitsRetry():
+		return batch.Say("wait.retry", "retry {number} of {times} is at {time}, after: {error}", "number", t.Retries,
+			"times", retryPolicy(r.action(i)).Times, "time", r.clock(t.RetryAt), "error", cmp.Or(t.Error, &types.Failure{}).Text)
+	default:
+		return batch.Say("wait.time", "waits until {time}", "time", r.clock(r.dates(r.spec(i)).notBefore))
+	}
+}
+
+func (p *Plan) gateReason(gates []Gate) types.Message {
+	if _, answer := p.pass(gates); answer != nil {
+		return answer.Why
+	}
+	for _, key := range gates {
+		if g := p.gates[key]; g == nil || g.answer == nil {
+			return key.Question()
+		}
+	}
+	return types.Message{}
+}
+
+// Question words a gate that has no answer yet.
+func (key Gate) Question() types.Message {
+	switch key.Kind {
+	case GateFlag:
+		return batch.Say("wait.flag", "waits for the file {path}", "path", key.Path)
+	case GateQuery:
+		return batch.Say("wait.query", "waits for the query of {name}", "name", key.Name)
+	default:
+		return batch.Say("wait.checking", "looks up the runs of {command}", "command", key.Command)
+	}
+}
+
+func (p *Plan) liveReason(t *Task) types.Message {
+	switch {
+	case t.Live == nil:
+		return types.Message{}
+	case !p.runner.up:
+		return batch.Say("task.unreachable", "its runner is unreachable; the task is not started anywhere else")
+	case t.State == types.TaskStateStopping && !t.Live.Stop:
+		return batch.Say("task.timing_out", "it has timed out, and its processes are being ended")
+	case t.State == types.TaskStateStopping:
+		return batch.Say("task.stopping", "its processes are being ended")
+	}
+	return types.Message{}
+}
+
+func (p *Plan) slotReason(r *Run, demand map[string]int) types.Message {
+	if !r.Admitted || p.pause.Paused || !p.runner.up {
+		return p.runWait(r)
+	}
+	if pool := p.shortPool(demand, nil); pool != "" {
+		return batch.Say("wait.pool", "waits for slots in the pool {pool}", "pool", pool)
+	}
+	if r.used >= r.maxParallel() {
+		return batch.Say("wait.parallel", "waits its turn: the run takes {limit} tasks at once (max_parallel)", "limit", r.maxParallel())
+	}
+	if pool := p.shortPool(demand, p.limits.Pools); pool != "" && p.runner.used < p.limits.MaxParallel {
+		return batch.Say("wait.pool_turn", "waits behind a task that needs more of the pool {pool}", "pool", pool)
+	}
+	return batch.Say("wait.runner_full", "waits its turn: the runner takes {limit} tasks at once (the setting max_parallel)", "limit", p.limits.MaxParallel)
+}

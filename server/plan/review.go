@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"slices"
+
+	"daybreak/api/types"
+)
+
+// edit gives a task's record to change, and has the change reviewed and recorded.
+func (p *Plan) edit(r *Run, i int) *Task {
+	n := &r.nodes[i]
+	if n.task == &r.blank {
+		n.task = new(r.blank)
+	}
+	if !n.changed {
+		n.changed, p.changedTasks = true, append(p.changedTasks, place{r, i})
+	}
+	p.touch(place{r, i})
+	return n.task
+}
+
+// touch queues a task or a run for review.
+func (p *Plan) touch(at place) {
+	if at.node == wholeRun {
+		if !at.run.queued {
+			at.run.queued, p.runWork = true, append(p.runWork, at.run)
+		}
+	} else if n := &at.run.nodes[at.node]; !n.queued {
+		n.queued, p.taskWork = true, append(p.taskWork, at)
+	}
+}
+
+func (p *Plan) reviewAll(r *Run) {
+	p.taskWork = slices.Grow(p.taskWork, len(r.nodes))
+	for i := range r.nodes {
+		p.touch(place{r, i})
+	}
+	p.touch(place{r, wholeRun})
+}
+
+func (p *Plan) reviewRuns() {
+	for _, r := range p.Runs() {
+		p.touch(place{r, wholeRun})
+	}
+}
+
+// review derives what follows from the edits so far. A task may be reviewed before its parents have settled, so
+// nothing that a task's review does is final: starts and instant results come after it.
+func (p *Plan) review() {
+	for p.reviewTasks(); len(p.runWork) > 0; p.reviewTasks() {
+		r := p.runWork[0]
+		r.queued, p.runWork = false, p.runWork[1:]
+		if !r.unloaded {
+			p.reviewRun(r)
+		}
+	}
+}
+
+func (p *Plan) reviewTasks() {
+	for next := 0; next < len(p.taskWork); next++ {
+		at := p.taskWork[next]
+		if at.run.nodes[at.node].queued = false; !at.run.unloaded {
+			p.reviewNode(at)
+		}
+	}
+	clear(p.taskWork)
+	p.taskWork = p.taskWork[:0]
+}
+
+func (p *Plan) reviewNode(at place) {
+	r, i := at.run, at.node
+	n := &r.nodes[i]
+	n.revision = p.revision
+	if r.spec(i) != nil {
+		p.followBypass(r, i)
+		p.followDeadline(at)
+	}
+	p.tellChildren(r, i)
+	p.tellParents(r, i)
+	if r.spec(i) == nil {
+		return
+	}
+	p.holdSlots(at, n.task.Live)
+	p.enter(at, p.phaseOf(at))
+	if met := n.signal == show(markOK); met != n.task.Met {
+		p.edit(r, i).Met = met
+		p.recheck(r, r.id(i))
+	}
+	p.followTaskFlag(r, i)
+	r.recount(i)
+	p.touch(place{r, wholeRun})
+}
+
+// followBypass bypasses a task whose when can no longer hold, and takes that back when it can again.
+func (p *Plan) followBypass(r *Run, i int) {
+	switch t := r.task(i); {
+	case t.Undo || t.False:
+	case t.State == types.TaskStateWaiting && r.verdict(i) == verdictBypass:
+		p.edit(r, i).State = types.TaskStateBypassed
+	case t.State == types.TaskStateBypassed && r.verdict(i) != verdictBypass:
+		p.edit(r, i).State = types.TaskStateWaiting
+	}
+}
+
+func (p *Plan) tellChildren(r *Run, i int) {
+	n, from := &r.nodes[i], &r.Graph.Nodes[i]
+	was, is := n.signal, r.signalOf(i)
+	if was == is {
+		// Reasons name the last few tasks that a join waits for.
+		if open := n.parents[markOpen]; from.Spec == nil && !from.Barrier && open > 0 && open <= namedParents {
+			for _, child := range from.Children {
+				r.nodes[child].revision = p.revision
+			}
+		}
+		return
+	}
+	n.signal = is
+	for _, child := range from.Children {
+		p.touch(place{r, child})
+		if from.Barrier && r.spec(child) != nil {
+			continue // a barrier is no parent to when
+		}
+		for m := range marks {
+			r.nodes[child].parents[m] += int32(is>>m&1) - int32(was>>m&1)
+		}
+	}
+}
+
+// tellParents holds every ancestor back while this node or a descendant has an undo to come.
+func (p *Plan) tellParents(r *Run, i int) {
+	n := &r.nodes[i]
+	busy := n.task.Undo || n.task.Again || n.busyBelow > 0
+	if busy == n.busy {
+		return
+	}
+	n.busy = busy
+	for _, parent := range r.Graph.Nodes[i].Parents {
+		if busy {
+			r.nodes[parent].busyBelow++
+		} else {
+			r.nodes[parent].busyBelow--
+		}
+		p.touch(place{r, parent})
+	}
+}

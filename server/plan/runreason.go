@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"cmp"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// runWait says why nothing of a run may start.
+func (p *Plan) runWait(r *Run) types.Message {
+	switch {
+	case r.dormant:
+		return batch.Say("wait.dormant", "no server is dispatching this run; start the server, or wait for the run")
+	case !r.cleared && r.fresh() && r.BeginAt.After(p.now):
+		return batch.Say("wait.time", "waits until {time}", "time", r.clock(r.BeginAt))
+	case !r.cleared:
+		return p.gateReason(r.gates)
+	case p.pause.Paused:
+		by := Person{p.pause.By, p.pause.Reason}
+		return batch.Say("wait.paused", "all dispatch is paused by {by}{reason}", "by", by.Name, "reason", by.aside())
+	case !p.runner.up:
+		return *cmp.Or(p.runner.trouble, new(batch.Say("wait.runner", "waits for the runner")))
+	}
+	if others := p.underWay(r.Command); len(others) >= r.maxRuns() {
+		return batch.Say("wait.max_runs", "waits for run {run} of {date}: the command takes {limit} at once (max_runs)",
+			"run", others[0].ID, "date", others[0].DataDate, "limit", r.maxRuns())
+	}
+	return batch.Say("wait.older", "waits for an earlier date to begin")
+}
+
+// runReason says why a run waits, or why it ended as it did.
+func (p *Plan) runReason(r *Run) types.Message {
+	count := &r.tally
+	switch {
+	case r.Skipped:
+		return batch.Say("run.skipped", "the date was skipped by {by}{reason}", "by", r.By.Name, "reason", r.By.aside())
+	case r.State == types.RunStateSucceeded && count[tallyStale] > 0:
+		return batch.Say("run.stale", "{count} results are stale, such as that of {task}; resume to redo them",
+			"count", count[tallyStale], "task", r.id(r.first(tallyStale)))
+	case r.State == types.RunStateSucceeded && count[tallyWarning] > 0:
+		i := r.first(tallyWarning)
+		return batch.Say("run.warning", "{task} has a warning: {warning}", "task", r.id(i), "warning", r.task(i).Warning.Text)
+	case r.State == types.RunStateSucceeded:
+		return types.Message{}
+	case r.State == types.RunStateMissed:
+		return batch.Say("run.missed", "it was due while the server was down; start it, or skip the date")
+	case r.progressing() && r.State != types.RunStateStopping:
+		return p.progressReason(r)
+	case r.Halt == haltStop:
+		return batch.Say("run.stopped", "stopped by {by}{reason}", "by", r.By.Name, "reason", r.By.aside())
+	case r.Halt == haltTimeout:
+		return batch.Say("run.timeout", "it did not end within its time-out of {timeout}", "timeout", r.command().Timeout)
+	case count[tallyFailed] > 0:
+		return r.failureReason()
+	case r.State == types.RunStateRolledBack:
+		return batch.Say("run.rolled_back", "rolled back; resume runs it again")
+	case count[tallyStopped] > 0:
+		return r.blockedBy(r.first(tallyStopped))
+	case count[tallyHeld] > 0:
+		return batch.Say("run.held", "{task} is held; release or skip it", "task", r.id(r.first(tallyHeld)))
+	case count[tallyUnsubmitted] > 0:
+		return batch.Say("run.through", "it has run through stage {stage}; resume to go on", "stage", *r.Through)
+	default:
+		return r.blockedBy(r.first(tallyStale))
+	}
+}
+
+func (r *Run) failureReason() types.Message {
+	i := r.first(tallyFailed)
+	name, text := r.id(i), r.endReason(i).Text
+	switch count := r.tally[tallyFailed]; {
+	case count > 1:
+		return batch.Say("run.failed_many", "{count} tasks failed or are lost, such as {task}: {error}", "count", count, "task", name, "error", text)
+	case r.task(i).State == types.TaskStateLost:
+		return batch.Say("run.lost", "{task} is lost: {error}", "task", name, "error", text)
+	default:
+		return batch.Say("run.failed", "{task} failed: {error}", "task", name, "error", text)
+	}
+}
+
+// progressReason speaks for a run that is under way: of a failure in it, or of its wait if nothing executes.
+func (p *Plan) progressReason(r *Run) types.Message {
+	switch {
+	case r.tally[tallyFailed] > 0 && r.State == types.RunStateRunning:
+		return r.failureReason()
+	case r.used > 0:
+		return types.Message{}
+	case r.tally[tallyProgress] == 0:
+		return p.runWait(r)
+	}
+	return (&explainer{Plan: p, run: r}).task(r.first(tallyProgress))
+}

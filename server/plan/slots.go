@@ -1,0 +1,208 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"daybreak/api/types"
+)
+
+const defaultMaxParallel = 8
+
+// A lane holds the tasks of one run that wait for the same slots. A class holds the lanes, of all runs, with one
+// demand. So a full pool or a full run is passed over in one step, however many tasks wait for it.
+type lane struct {
+	run     *Run
+	class   *class
+	tasks   queue[entry]
+	waiting int // entries that still stand
+	at      int // its position in its class, or one of the two below
+	shown   shown
+}
+
+const (
+	laneEmpty  = -1
+	laneParked = -2 // until its run has room
+)
+
+type class struct {
+	pools map[string]int
+	lanes queue[*lane]
+}
+
+// An entry stands while its task is queued under the same arrival.
+type entry struct {
+	priority, stage, node int
+	arrival               int64
+}
+
+// Higher priority goes first, then the earlier arrival; within a run, lower stages go before that.
+func sooner(a, b entry) bool {
+	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.arrival, b.arrival)) < 0
+}
+
+func soonerInRun(a, b entry) bool {
+	if a.priority == b.priority && a.stage != b.stage {
+		return a.stage < b.stage
+	}
+	return sooner(a, b)
+}
+
+func (p *Plan) enqueue(at place) {
+	r, spec := at.run, at.run.spec(at.node)
+	l := r.lanes[spec.Demand]
+	if l == nil {
+		l = &lane{run: r, class: p.classOf(spec.Demand, spec.Pools), at: laneEmpty, tasks: queue[entry]{less: soonerInRun}}
+		r.lanes[spec.Demand] = l
+	}
+	p.arrivals++
+	r.nodes[at.node].arrival = p.arrivals
+	l.tasks.add(entry{spec.Priority, spec.Level, at.node, p.arrivals})
+	switch l.waiting++; l.at {
+	case laneEmpty:
+		l.class.lanes.add(l)
+	case laneParked:
+	default:
+		l.class.lanes.fix(l.at)
+	}
+}
+
+func (p *Plan) classOf(demand string, pools map[string]int) *class {
+	if p.classes[demand] == nil {
+		p.classes[demand] = &class{pools: pools, lanes: queue[*lane]{
+			less:  func(a, b *lane) bool { return sooner(a.tasks.top(), b.tasks.top()) },
+			moved: func(l *lane, at int) { l.at = at },
+		}}
+	}
+	return p.classes[demand]
+}
+
+func (r *Run) maxParallel() int { return cmp.Or(r.command().MaxParallel, defaultMaxParallel) }
+
+func (r *Run) hasRoom() bool { return r.Admitted && !r.unloaded && r.used < r.maxParallel() }
+
+func (r *Run) unpark() {
+	if r.hasRoom() {
+		for _, l := range r.parked {
+			l.class.lanes.add(l)
+		}
+		r.parked = r.parked[:0]
+	}
+}
+
+// head gives the class's first lane whose first task could start but for pools and the runner.
+func (c *class) head() *lane {
+	for c.lanes.Len() > 0 {
+		l := c.lanes.top()
+		first := l.tasks.top()
+		switch n := &l.run.nodes[first.node]; {
+		case l.waiting == 0:
+			c.lanes.take()
+			l.at, l.tasks.items = laneEmpty, nil
+		case !l.run.hasRoom():
+			c.lanes.take()
+			l.at, l.run.parked = laneParked, append(l.run.parked, l)
+		case n.phase != phaseQueued || n.arrival != first.arrival:
+			l.tasks.take()
+			c.lanes.fix(0)
+		default:
+			return l
+		}
+	}
+	return nil
+}
+
+// fill starts tasks in order while there are slots. A task that does not fit keeps the slots that it needs from
+// those behind it, so one that needs many is not starved.
+func (p *Plan) fill() (started bool) {
+	if p.pause.Paused || !p.runner.up || p.runner.used >= p.limits.MaxParallel {
+		return false
+	}
+	type turn struct {
+		entry
+		class *class
+	}
+	turns := queue[turn]{less: func(a, b turn) bool { return sooner(a.entry, b.entry) }}
+	offer := func(c *class) {
+		if l := c.head(); l != nil {
+			turns.add(turn{l.tasks.top(), c})
+		}
+	}
+	for _, c := range p.classes {
+		offer(c)
+	}
+	reserved := map[string]int{}
+	for turns.Len() > 0 && p.runner.used < p.limits.MaxParallel {
+		next := turns.take()
+		switch l := next.class.head(); {
+		case l == nil:
+		case l.tasks.top() != next.entry:
+			offer(next.class)
+		case p.shortPool(next.class.pools, reserved) != "":
+			for pool, slots := range next.class.pools {
+				reserved[pool] += slots
+			}
+		default:
+			p.start(place{l.run, next.node})
+			p.reviewTasks()
+			started = true
+			offer(next.class)
+		}
+	}
+	return started
+}
+
+// shortPool names a pool that lacks slots for a demand. A demand above a pool's size takes all of it, and a pool that
+// has been deleted limits nothing.
+func (p *Plan) shortPool(demand, reserved map[string]int) (short string) {
+	for pool, slots := range demand {
+		size, exists := p.limits.Pools[pool]
+		if exists && p.poolUsed[pool]+reserved[pool]+min(slots, size) > size && (short == "" || pool < short) {
+			short = pool
+		}
+	}
+	return short
+}
+
+// holdSlots makes the use of slots, and the list of live attempts, follow a task's live attempt.
+func (p *Plan) holdSlots(at place, live *Live) {
+	n := &at.run.nodes[at.node]
+	if n.held == live && n.slotted == live.executing() {
+		return
+	}
+	use := func(sign int) {
+		if n.slotted {
+			at.run.used += sign
+			p.runner.used += sign
+			for pool, slots := range n.held.Pools {
+				p.poolUsed[pool] += sign * slots
+			}
+		}
+	}
+	if n.held != nil {
+		use(-1)
+		delete(p.live, n.held.Attempt)
+	}
+	if n.held, n.slotted = live, live.executing(); live != nil {
+		use(+1)
+		p.live[live.Attempt], p.lastSeq = at, max(p.lastSeq, live.Seq)
+	}
+}
+
+// Pools tells how each pool is used.
+func (p *Plan) Pools() []types.PoolUse {
+	waiting := map[string]int{}
+	for _, r := range p.runs {
+		for _, l := range r.lanes {
+			for pool := range l.class.pools {
+				waiting[pool] += l.waiting
+			}
+		}
+	}
+	uses := []types.PoolUse{}
+	for _, id := range slices.Sorted(maps.Keys(p.limits.Pools)) {
+		uses = append(uses, types.PoolUse{ID: id, Slots: p.limits.Pools[id], Used: p.poolUsed[id], Waiting: waiting[id]})
+	}
+	return uses
+}
