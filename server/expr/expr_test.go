@@ -139,7 +139,7 @@ func TestGreedyExpressionsEndWithAnError(t *testing.T) {
 		`'aaaa'` + strings.Repeat(`.replace('a', 'aaaaaaaa')`, 30),
 		`'a'.zfill(99999).join('a'.zfill(99999).split('0'))`,
 		`[` + strings.Repeat(`'a'.zfill(1000000),`, 400) + `]`,
-		`1e900` + strings.Repeat(` * 1e900`, 1000),
+		`1e300` + strings.Repeat(` * 1e300`, 1000),
 	} {
 		compiled, err := compile(text)
 		require.NoError(t, err)
