@@ -53,3 +53,12 @@ func fromJSON(column string, into any) error {
 	}
 	return json.Unmarshal([]byte(column), into)
 }
+
+// first is list for at most one row. It gives nil if there is none.
+func first[Row, Item any](query *gorm.DB, convert func(Row) (Item, error)) (*Item, error) {
+	items, err := list(query.Limit(1), convert)
+	if err != nil || len(items) == 0 {
+		return nil, err
+	}
+	return &items[0], nil
+}

@@ -1,0 +1,65 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// tokenPrefix tells an API token from a session, and lets scanners find one that has leaked.
+const tokenPrefix = "dbk_"
+
+// Tokens lists the API tokens whose names sort after the given one.
+func (s *Service) Tokens(ctx context.Context, after string, limit int) ([]types.Token, error) {
+	return s.Store.Tokens(ctx, after, limit)
+}
+
+// CreateToken makes an API token. Only its hash is kept, so this is the one time that it can be read.
+func (s *Service) CreateToken(ctx context.Context, by Caller, request types.TokenRequest) (types.Token, error) {
+	if err := checkName("name", request.Name); err != nil {
+		return types.Token{}, err
+	}
+	if s.expired(request) {
+		return types.Token{}, batch.Faulty(batch.FaultAt("expires_at",
+			batch.Say("token.past", "that time has passed; give a later one, or none for a token that lasts until it is revoked")))
+	}
+	token := types.Token{TokenRequest: request, Token: tokenPrefix + rand.Text(), CreatedBy: by.Name, CreatedAt: s.now()}
+	record := s.record(by.Name, actionTokenCreate, request.Name, types.Values{"role": string(request.Role)})
+	added, err := s.Store.AddToken(ctx, token, digest(token.Token), record)
+	if err != nil {
+		return types.Token{}, err
+	}
+	if !added {
+		return types.Token{}, conflictAt("name",
+			batch.Say("token.exists", "there is a token {name} already; revoke it or choose another name", "name", request.Name))
+	}
+	return token, nil
+}
+
+// RevokeToken ends an API token and closes its streams.
+func (s *Service) RevokeToken(ctx context.Context, by Caller, name string) error {
+	defer s.recheck()
+	found, err := s.Store.DeleteToken(ctx, name, s.record(by.Name, actionTokenRevoke, name, nil))
+	if err == nil && !found {
+		return batch.NotFound(batch.Say("token.unknown", "there is no token {name}", "name", name))
+	}
+	return err
+}
+
+func (s *Service) tokenCaller(ctx context.Context, secret string) (Caller, error) {
+	token, err := s.Store.TokenByHash(ctx, digest(secret))
+	if err != nil {
+		return Caller{}, err
+	}
+	if token == nil || s.expired(token.TokenRequest) {
+		return Caller{}, batch.Refuse(batch.KindUnauthenticated,
+			batch.Say("token.ended", "the API token is unknown, revoked or expired; ask an admin for a new one"))
+	}
+	return Caller{Actor: batch.Actor{Name: "token:" + token.Name, Role: token.Role}, expires: token.ExpiresAt}, nil
+}
+
+func (s *Service) expired(token types.TokenRequest) bool {
+	return !token.ExpiresAt.IsZero() && !s.Clock.Now().Before(token.ExpiresAt)
+}

@@ -1,0 +1,138 @@
+package rest
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/auth"
+	"daybreak/server/batch"
+)
+
+const (
+	sessionCookie = "daybreak_session"
+	authorizedKey = "authorized"
+)
+
+type (
+	visitKey struct{}
+	peerKey  struct{}
+)
+
+// visit is what handlers may know about a request beyond its parameters.
+type visit struct {
+	caller auth.Caller // has no role on an operation that needs no sign-in
+	http   echo.Context
+}
+
+func visitOf(ctx context.Context) visit {
+	v, _ := ctx.Value(visitKey{}).(visit)
+	return v
+}
+
+// actor is who made the request.
+func actor(ctx context.Context) batch.Actor { return visitOf(ctx).caller.Actor }
+
+func admit(ctx context.Context, c echo.Context, caller auth.Caller) {
+	c.SetRequest(c.Request().WithContext(context.WithValue(ctx, visitKey{}, visit{caller: caller, http: c})))
+}
+
+// identify finds the caller by bearer token or cookie. A stream lasts only as long as that stays good.
+func (s *Server) identify(op operation) echo.MiddlewareFunc {
+	origins := http.NewCrossOriginProtection()
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			request := c.Request()
+			ctx := request.Context()
+			token, explicit := credential(request)
+			if (op.public || !explicit) && origins.Check(request) != nil {
+				return batch.Refuse(batch.KindForbidden, batch.Say("auth.foreign_origin",
+					"the request came from another site's page; a proxy in front of Daybreak must pass the Host header on unchanged"))
+			}
+			if op.public {
+				admit(ctx, c, auth.Caller{})
+				return next(c)
+			}
+			caller, err := s.Auth.Authenticate(ctx, token)
+			if err != nil {
+				return err
+			}
+			if op.streams {
+				var release context.CancelFunc
+				ctx, release = s.Auth.While(ctx, token)
+				defer release()
+			}
+			admit(ctx, c, caller)
+			return next(c)
+		}
+	}
+}
+
+// credential gives the bearer token, or else the cookie, which a browser sends whoever asked it to.
+func credential(request *http.Request) (token string, explicit bool) {
+	if scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token), true
+	}
+	if cookie, err := request.Cookie(sessionCookie); err == nil {
+		return cookie.Value, false
+	}
+	return "", false
+}
+
+// NotePeer is the ConnContext of the owner-only socket's server. It notes the OS account at the other end.
+func NotePeer(ctx context.Context, conn net.Conn) context.Context {
+	socket, ok := conn.(*net.UnixConn)
+	if !ok {
+		return ctx
+	}
+	account := strconv.Itoa(peerID(socket))
+	if known, err := user.LookupId(account); err == nil {
+		account = known.Username
+	}
+	return context.WithValue(ctx, peerKey{}, account)
+}
+
+func identifyPeer(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		ctx := c.Request().Context()
+		var caller auth.Caller
+		if account, ok := ctx.Value(peerKey{}).(string); ok {
+			caller = auth.LocalCaller(account)
+		}
+		admit(ctx, c, caller)
+		return next(c)
+	}
+}
+
+// authorize checks the caller against the operation's x-role. Nobody may call one that is neither public nor names a role.
+func (op operation) authorize(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if who := actor(c.Request().Context()); !op.public && !who.Can(op.Role) {
+			return forbidden(who, op.Role)
+		}
+		c.Set(authorizedKey, true)
+		return next(c)
+	}
+}
+
+// requireAuthorized refuses an operation that the generated code routes but the embedded spec does not know.
+func requireAuthorized(next server.StrictHandlerFunc, _ string) server.StrictHandlerFunc {
+	return func(c echo.Context, request any) (any, error) {
+		if c.Get(authorizedKey) == nil {
+			return nil, echo.ErrNotFound
+		}
+		return next(c, request)
+	}
+}
+
+func forbidden(who batch.Actor, needed types.Role) error {
+	return batch.Refuse(batch.KindForbidden, batch.Say("auth.forbidden", "this needs the role {needed}, and {name} has the role {role}",
+		"needed", needed, "name", who.Name, "role", who.Role))
+}

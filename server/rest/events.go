@@ -1,0 +1,154 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+const (
+	gatherFor     = 100 * time.Millisecond
+	signOfLife    = 10 * time.Second
+	stalledClient = 30 * time.Second
+	mostStreams   = 1000
+	mostRuns      = 500 // past this many changed runs, a client is told to read everything again
+)
+
+// Events tells the clients of /events what to read again.
+type Events struct {
+	mu        sync.Mutex
+	listeners map[*listener]struct{}
+	closed    chan struct{}
+	close     func()
+}
+
+// listener gathers the changes that one client has not been sent. It takes the same room however slow the client is.
+type listener struct {
+	wake    chan struct{}
+	pending types.Change
+	runs    map[int64]struct{}
+}
+
+// NewEvents makes an Events without listeners.
+func NewEvents() *Events {
+	closed := make(chan struct{})
+	return &Events{listeners: map[*listener]struct{}{}, closed: closed, close: sync.OnceFunc(func() { close(closed) })}
+}
+
+// Close ends every stream, so that the HTTP server can shut down.
+func (e *Events) Close() { e.close() }
+
+// Publish passes a change on. It never waits for a client.
+func (e *Events) Publish(change types.Change) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for l := range e.listeners {
+		l.add(change)
+	}
+}
+
+func (l *listener) add(change types.Change) {
+	pending := &l.pending
+	pending.All = pending.All || change.All || len(l.runs)+len(change.Runs) > mostRuns
+	pending.Alarms = pending.Alarms || change.Alarms
+	pending.Definitions = pending.Definitions || change.Definitions
+	pending.System = pending.System || change.System
+	if !pending.All {
+		for _, run := range change.Runs {
+			l.runs[run] = struct{}{}
+		}
+	}
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (e *Events) listen() (*listener, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.listeners) >= mostStreams {
+		return nil, batch.Refuse(batch.KindThrottled, batch.Say("request.streams", "{count} event streams are open already; close some", "count", mostStreams))
+	}
+	l := &listener{wake: make(chan struct{}, 1), runs: map[int64]struct{}{}}
+	l.add(types.Change{All: true})
+	e.listeners[l] = struct{}{}
+	return l, nil
+}
+
+func (e *Events) forget(l *listener) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.listeners, l)
+}
+
+func (e *Events) take(l *listener) types.Change {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change := l.pending
+	change.Runs = slices.Sorted(maps.Keys(l.runs))
+	l.pending = types.Change{}
+	clear(l.runs)
+	select {
+	case <-l.wake:
+	default:
+	}
+	return change
+}
+
+// stream sends a change at once, and gathers those that closely follow it.
+func (e *Events) stream(ctx context.Context, w http.ResponseWriter) error {
+	l, err := e.listen()
+	if err != nil {
+		return err
+	}
+	defer e.forget(l)
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds the events back
+	control := http.NewResponseController(w)
+	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
+	for {
+		data, _ := json.Marshal(e.take(l)) // numbers and switches cannot fail
+		_ = control.SetWriteDeadline(time.Now().Add(stalledClient))
+		if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil {
+			return err
+		}
+		if err := control.Flush(); err != nil {
+			return err
+		}
+		if !e.await(ctx, gatherFor, nil) || !e.await(ctx, signOfLife, l.wake) {
+			return nil
+		}
+	}
+}
+
+// await tells whether the stream goes on.
+func (e *Events) await(ctx context.Context, atMost time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-e.closed:
+		return false
+	case <-wake:
+	case <-time.After(atMost):
+	}
+	return true
+}
+
+type eventStream func(http.ResponseWriter) error
+
+func (stream eventStream) VisitStreamEventsResponse(w http.ResponseWriter) error { return stream(w) }
+
+// StreamEvents follows changes as server-sent events.
+func (s *Server) StreamEvents(ctx context.Context, _ server.StreamEventsRequestObject) (server.StreamEventsResponseObject, error) {
+	return eventStream(func(w http.ResponseWriter) error { return s.Events.stream(ctx, w) }), nil
+}

@@ -1,0 +1,96 @@
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/labstack/echo/v4"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+func statusOf(kind batch.ErrorKind) int {
+	return map[batch.ErrorKind]int{
+		batch.KindInvalid:         http.StatusBadRequest,
+		batch.KindUnauthenticated: http.StatusUnauthorized,
+		batch.KindForbidden:       http.StatusForbidden,
+		batch.KindNotFound:        http.StatusNotFound,
+		batch.KindConflict:        http.StatusConflict,
+		batch.KindTooLarge:        http.StatusRequestEntityTooLarge,
+		batch.KindThrottled:       http.StatusTooManyRequests,
+		batch.KindUnavailable:     http.StatusServiceUnavailable,
+	}[kind]
+}
+
+// writeProblem answers any error as an RFC 9457 problem.
+func writeProblem(log *slog.Logger, c echo.Context, err error) {
+	request, response := c.Request(), c.Response()
+	if response.Committed {
+		return
+	}
+	status, refusal := explain(c, err)
+	if status == http.StatusInternalServerError {
+		log.Error("a request failed", "method", request.Method, "path", request.URL.Path, "error", err)
+	}
+	header := response.Header()
+	switch status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", `Bearer realm="daybreak"`)
+	case http.StatusTooManyRequests:
+		if seconds := refusal.Message.Values["seconds"]; seconds != "" {
+			header.Set("Retry-After", seconds)
+		}
+	}
+	header.Set("Content-Type", "application/problem+json")
+	response.WriteHeader(status)
+	_ = json.NewEncoder(response).Encode(types.Problem{ // fails only when the client has gone
+		Type: "about:blank", Title: http.StatusText(status), Status: status,
+		Detail: refusal.Message.Text, Code: refusal.Message.Code, Values: refusal.Message.Values,
+		Errors: refusal.Faults, Run: refusal.Run,
+	})
+}
+
+func explain(c echo.Context, err error) (int, *batch.Error) {
+	if refusal, ok := errors.AsType[*batch.Error](err); ok {
+		return statusOf(refusal.Kind), refusal
+	}
+	request := c.Request()
+	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
+		if routing.Code == http.StatusNotFound || routing.Code == http.StatusMethodNotAllowed {
+			return routing.Code, batch.NotFound(batch.Say("request.no_operation", "there is no operation {method} {path}; /openapi.yaml lists them all",
+				"method", request.Method, "path", request.URL.Path))
+		}
+		return routing.Code, unreadable(routing.Message)
+	}
+	if request.Context().Err() != nil {
+		return http.StatusServiceUnavailable, batch.Refuse(batch.KindUnavailable, batch.Say("request.cancelled", "the request was cancelled before it was answered"))
+	}
+	message := batch.Say("server.fault", "the server failed; its log has the cause")
+	if actor(request.Context()).Can(types.RoleAdmin) {
+		message = batch.MessageOf(err)
+	}
+	return http.StatusInternalServerError, &batch.Error{Message: message}
+}
+
+func notReady(reason error) error {
+	if reason == nil {
+		return batch.Refuse(batch.KindUnavailable, batch.Say("server.starting", "the server is starting; try again shortly"))
+	}
+	return batch.Refuse(batch.KindUnavailable, batch.MessageOf(reason))
+}
+
+func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return next(c)
+	}
+}

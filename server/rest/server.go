@@ -1,0 +1,101 @@
+// Package rest serves the API of openapi.yaml and the web app. Its middleware checks each request against the spec,
+// and its handlers only translate between HTTP and the services. It knows no rule of runs or definitions, and no SQL.
+package rest
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"daybreak/api/server"
+	"daybreak/api/spec"
+	"daybreak/frontend"
+	"daybreak/server/auth"
+)
+
+const apiBase = "/api/v1"
+
+// Server holds the services that the handlers call.
+type Server struct {
+	server.StrictServerInterface // nil, until every operation has its handler
+
+	Auth *auth.Service
+
+	Events *Events
+	Log    *slog.Logger
+	// Ready gives the reason why the server cannot dispatch, or nil.
+	Ready func(context.Context) error
+}
+
+// Handler serves the network: the API to those with a session or token, and the web app.
+func (s *Server) Handler() http.Handler {
+	compress := middleware.GzipWithConfig(middleware.GzipConfig{Level: 1, MinLength: 1024})
+	router := s.router(func(op operation) []echo.MiddlewareFunc {
+		if op.streams {
+			return []echo.MiddlewareFunc{s.identify(op)}
+		}
+		return []echo.MiddlewareFunc{s.identify(op), compress}
+	})
+	router.Pre(newSite(frontend.App()).serve)
+	return router
+}
+
+// LocalHandler serves the owner-only socket, where whoever can connect is an admin. The http.Server's ConnContext
+// must be NotePeer.
+func (s *Server) LocalHandler() http.Handler {
+	return s.router(func(operation) []echo.MiddlewareFunc { return []echo.MiddlewareFunc{identifyPeer} })
+}
+
+// router puts the door's own middleware, and then the checks of the spec, before every operation.
+func (s *Server) router(door func(operation) []echo.MiddlewareFunc) *echo.Echo {
+	chains := map[string][]echo.MiddlewareFunc{}
+	for id, op := range operations() {
+		chains[id] = append(door(op), op.authorize, op.checkParameters, op.readBody)
+	}
+	router := newRouter(s.Log, s.Ready)
+	router.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml; charset=utf-8", spec.YAML) })
+	server.RegisterHandlersWithOptions(router, server.NewStrictHandler(s, []server.StrictMiddlewareFunc{requireAuthorized}),
+		server.RegisterHandlersOptions{BaseURL: apiBase, OperationMiddlewares: chains})
+	return router
+}
+
+// Starting serves until the store is open: the server is alive, and every other request gets 503 with the reason.
+func Starting(log *slog.Logger, reason func() error) http.Handler {
+	unready := func(context.Context) error { return notReady(reason()) }
+	router := newRouter(log, unready)
+	router.RouteNotFound("/*", func(c echo.Context) error { return unready(c.Request().Context()) })
+	return router
+}
+
+func newRouter(log *slog.Logger, ready func(context.Context) error) *echo.Echo {
+	router := echo.New()
+	router.HTTPErrorHandler = func(err error, c echo.Context) { writeProblem(log, c, err) }
+	router.IPExtractor = echo.ExtractIPDirect()
+	router.Pre(securityHeaders, recoverPanic)
+	probe := []string{http.MethodGet, http.MethodHead}
+	router.Match(probe, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	router.Match(probe, "/readyz", func(c echo.Context) error {
+		if err := ready(c.Request().Context()); err != nil {
+			return notReady(err)
+		}
+		return c.String(http.StatusOK, "ready\n")
+	})
+	return router
+}
+
+// securityHeaders lets a page load nothing from elsewhere. Ant Design writes its styles inline.
+func securityHeaders(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "+
+			"object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Frame-Options", "DENY")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		return next(c)
+	}
+}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"daybreak/api/types"
+)
+
+type tokenRow struct {
+	Name, Hash string
+	Role       types.Role
+	CreatedBy  string
+	CreatedAt  int64 `gorm:"autoCreateTime:false"`
+	ExpiresAt  int64
+}
+
+func (tokenRow) TableName() string { return "tokens" }
+
+func (row tokenRow) token() (types.Token, error) {
+	request := types.TokenRequest{Name: row.Name, Role: row.Role, ExpiresAt: moment(row.ExpiresAt)}
+	return types.Token{TokenRequest: request, CreatedBy: row.CreatedBy, CreatedAt: moment(row.CreatedAt)}, nil
+}
+
+// Tokens lists the API tokens whose names sort after the given one.
+func (s *Store) Tokens(ctx context.Context, after string, limit int) ([]types.Token, error) {
+	return list(s.read(ctx).Where("name > ?", after).Order("name").Limit(limit), tokenRow.token)
+}
+
+// TokenByHash finds an API token. It is nil if there is none.
+func (s *Store) TokenByHash(ctx context.Context, hash string) (*types.Token, error) {
+	return first(s.read(ctx).Where("hash = ?", hash), tokenRow.token)
+}
+
+// AddToken keeps an API token by its hash, unless its name is taken.
+func (s *Store) AddToken(ctx context.Context, token types.Token, hash string, record types.AuditRecord) (added bool, err error) {
+	row := tokenRow{
+		Name: token.Name, Hash: hash, Role: token.Role,
+		CreatedBy: token.CreatedBy, CreatedAt: micros(token.CreatedAt), ExpiresAt: micros(token.ExpiresAt),
+	}
+	err = s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Create(&row).Error; err != nil {
+			return err
+		}
+		return audit(tx, record)
+	})
+	if duplicate(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// DeleteToken removes an API token, if there is one of that name.
+func (s *Store) DeleteToken(ctx context.Context, name string, record types.AuditRecord) (found bool, err error) {
+	err = s.write(ctx, func(tx *gorm.DB) error {
+		result := tx.Exec("DELETE FROM tokens WHERE name = ?", name)
+		if found = result.RowsAffected > 0; !found {
+			return result.Error
+		}
+		return audit(tx, record)
+	})
+	return found, err
+}
