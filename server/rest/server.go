@@ -14,6 +14,7 @@ import (
 	"daybreak/api/spec"
 	"daybreak/frontend"
 	"daybreak/server/auth"
+	"daybreak/server/history"
 )
 
 const apiBase = "/api/v1"
@@ -22,7 +23,8 @@ const apiBase = "/api/v1"
 type Server struct {
 	server.StrictServerInterface // nil, until every operation has its handler
 
-	Auth *auth.Service
+	Auth    *auth.Service
+	History *history.Service
 
 	Events *Events
 	Log    *slog.Logger

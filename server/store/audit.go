@@ -68,6 +68,7 @@ func (s *Store) AuditRecords(ctx context.Context, filter AuditFilter) ([]types.A
 	}
 	return list(query, func(row auditRow) (types.AuditRecord, error) {
 		record := types.AuditRecord{ID: row.ID, At: moment(row.At), Actor: row.Actor, Action: row.Action, Target: row.Target, Reason: row.Reason}
-		return record, fromJSON(row.Details, &record.Details)
+		err := fromJSON(row.Details, &record.Details)
+		return record, err
 	})
 }

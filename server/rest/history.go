@@ -1,0 +1,78 @@
+package rest
+
+import (
+	"context"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/history"
+	"daybreak/server/store"
+)
+
+// ListAttempts lists attempts, newest first.
+func (s *Server) ListAttempts(ctx context.Context, request server.ListAttemptsRequestObject) (server.ListAttemptsResponseObject, error) {
+	params := request.Params
+	page, err := idPage(params.Cursor, params.Limit)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := s.History.Attempts(ctx, store.AttemptFilter{
+		Run: value(params.Run), Command: value(params.Command), Task: value(params.Task), Date: value(params.Date),
+		State: value(params.State), Cause: value(params.Cause), Warning: value(params.Warning),
+		StartedFrom: value(params.StartedFrom), StartedBefore: value(params.StartedBefore), Page: page,
+	})
+	attempts, next := trim(attempts, params.Limit, func(attempt types.Attempt) string { return idCursor(attempt.ID) })
+	return server.ListAttempts200JSONResponse{Items: attempts, Next: next}, err
+}
+
+// GetAttempt reads an attempt.
+func (s *Server) GetAttempt(ctx context.Context, request server.GetAttemptRequestObject) (server.GetAttemptResponseObject, error) {
+	attempt, err := s.History.Attempt(ctx, request.ID)
+	return server.GetAttempt200JSONResponse(attempt), err
+}
+
+// ListTaskEvents lists what tasks reported while they ran.
+func (s *Server) ListTaskEvents(ctx context.Context, request server.ListTaskEventsRequestObject) (server.ListTaskEventsResponseObject, error) {
+	params := request.Params
+	page, err := idPage(params.Cursor, params.Limit)
+	if err != nil {
+		return nil, err
+	}
+	events, err := s.History.TaskEvents(ctx, store.TaskEventFilter{
+		Attempt: value(params.Attempt), Command: value(params.Command), Task: value(params.Task), Date: value(params.Date),
+		Text: value(params.Q), Page: page,
+	})
+	events, next := trim(events, params.Limit, func(event store.TaskEvent) string { return idCursor(event.ID) })
+	items := make([]types.TaskEvent, len(events))
+	for i, event := range events {
+		items[i] = event.TaskEvent
+	}
+	return server.ListTaskEvents200JSONResponse{Items: items, Next: next}, err
+}
+
+// ListOutcomes lists each command's newest run of each date.
+func (s *Server) ListOutcomes(ctx context.Context, request server.ListOutcomesRequestObject) (server.ListOutcomesResponseObject, error) {
+	params := request.Params
+	rows, err := s.History.Outcomes(ctx, history.Grid{
+		From: params.From, To: params.To, Text: value(params.Q), After: value(params.Cursor), Limit: limit(params.Limit) + 1,
+	})
+	rows, next := trim(rows, params.Limit, func(row types.CommandOutcomes) string { return row.Command })
+	return server.ListOutcomes200JSONResponse{Items: rows, Next: next}, err
+}
+
+// ListAlarms lists failures.
+func (s *Server) ListAlarms(ctx context.Context, request server.ListAlarmsRequestObject) (server.ListAlarmsResponseObject, error) {
+	params := request.Params
+	page, err := idPage(params.Cursor, params.Limit)
+	if err != nil {
+		return nil, err
+	}
+	alarms, open, err := s.History.Alarms(ctx, value(params.All), page)
+	alarms, next := trim(alarms, params.Limit, func(alarm types.Alarm) string { return idCursor(alarm.ID) })
+	return server.ListAlarms200JSONResponse{Items: alarms, Next: next, Total: open}, err
+}
+
+// AcknowledgeAlarms records that the caller has seen failures.
+func (s *Server) AcknowledgeAlarms(ctx context.Context, request server.AcknowledgeAlarmsRequestObject) (server.AcknowledgeAlarmsResponseObject, error) {
+	return server.AcknowledgeAlarms204Response{}, s.History.Acknowledge(ctx, actor(ctx), *request.Body)
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"daybreak/api/types"
+)
+
+// TaskEventFilter selects what tasks reported. Empty fields select all.
+type TaskEventFilter struct {
+	Attempt             int64
+	Command, Task, Date string
+	Text                string // a part of the text, in either letter case
+	Page
+}
+
+// TaskEvent is an event with its place in the list.
+type TaskEvent struct {
+	ID int64
+	types.TaskEvent
+}
+
+type storedTaskEvent struct {
+	ID, Attempt, RunID, At        int64
+	Command, DataDate, Task, Text string
+}
+
+// TaskEvents lists what tasks reported, newest first.
+func (s *Store) TaskEvents(ctx context.Context, filter TaskEventFilter) ([]TaskEvent, error) {
+	attempt := match{column: "attempt", index: "task_events_attempt"}
+	if filter.Attempt != 0 {
+		attempt.value = strconv.FormatInt(filter.Attempt, 10)
+	}
+	query := s.walk(ctx, "task_events", filter.span(), filter.Limit, attempt, match{"task", filter.Task, "task_events_task"},
+		match{"data_date", filter.Date, "task_events_date"}, match{"command", filter.Command, "task_events_command"})
+	if filter.Text != "" {
+		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.Text)
+		query = query.Where("lower(text) LIKE lower(?) ESCAPE '!'", "%"+literal+"%")
+	}
+	return list(query, func(row storedTaskEvent) (TaskEvent, error) {
+		return TaskEvent{ID: row.ID, TaskEvent: types.TaskEvent{
+			Attempt: row.Attempt, Run: row.RunID, Command: row.Command, DataDate: row.DataDate, Task: row.Task, At: moment(row.At), Text: row.Text,
+		}}, nil
+	})
+}
