@@ -10,6 +10,7 @@ DATA ?= data
 PACKAGES := ./api/... ./db/... ./server/... ./e2e/... ./frontend
 NPM := npm --prefix frontend
 MODULES := frontend/node_modules/.package-lock.json
+WITH_BINARY := DAYBREAK_BIN='$(CURDIR)/bin/daybreak'
 SPA := frontend/dist/index.html
 
 .PHONY: build run test tools lint generated test-go test-web generate bench clean
@@ -37,20 +38,25 @@ lint: $(LINT) $(MODULES)
 generated: $(MODULES)
 	@.ci/check-generated $(MAKE) --no-print-directory generate
 
-test-go:
-	.ci/with-postgres go test -trimpath -vet=off $(PACKAGES)
+test-go: build
+	$(WITH_BINARY) .ci/with-postgres go test -count=1 -trimpath -vet=off $(PACKAGES)
 
 test-web: build
-	DAYBREAK_BIN='$(CURDIR)/bin/daybreak' $(NPM) run e2e
+	$(WITH_BINARY) $(NPM) run e2e
 
 ## generate: the Go and TypeScript code that follows from openapi.yaml
 generate: $(MODULES)
 	go generate ./api
 	$(NPM) run generate
 
-## bench: measure against the targets; ONLY='chain idle' picks some
+## bench: measure against the targets; ONLY='chain idle web' picks some
 bench: build
-	DAYBREAK_BIN='$(CURDIR)/bin/daybreak' go run -trimpath ./e2e/bench $(ONLY)
+ifneq ($(ONLY),web)
+	$(WITH_BINARY) go run -trimpath ./e2e/bench $(filter-out web,$(ONLY))
+endif
+ifneq ($(filter web,$(or $(ONLY),web)),)
+	$(WITH_BINARY) $(NPM) run bench
+endif
 
 clean:
 	rm -rf bin
@@ -58,7 +64,7 @@ clean:
 $(MODULES): frontend/package-lock.json
 	$(NPM) ci --no-audit --no-fund
 
-$(SPA): $(MODULES) $(shell find frontend/src frontend/*.html frontend/*.ts frontend/*.json 2>/dev/null)
+$(SPA): $(MODULES) $(shell find frontend/src frontend/public frontend/*.html frontend/*.js frontend/*.json)
 	$(NPM) run build
 
 bin/golangci-lint:
