@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/schema"
+)
+
+// Apply checks definition files and saves what they change, all or nothing.
+func (c *Catalog) Apply(ctx context.Context, actor batch.Actor, request types.ApplyRequest) (types.ApplyResult, error) {
+	read, err := readFiles(request)
+	if err != nil {
+		return types.ApplyResult{}, err
+	}
+	return c.report(ctx, actor, func(d *draft) error {
+		d.shared, d.dryRun, d.notes = request.Shared, request.DryRun, read.notes
+		d.put(read.sources...)
+		if len(read.faults) == 0 {
+			return nil
+		}
+		d.check()
+		return refuse(slices.Concat(read.faults, read.withoutEchoes(d.faults)))
+	})
+}
+
+// reading is what was found in the files of one request.
+type reading struct {
+	sources       []*source
+	faults, notes []types.Fault
+}
+
+// readFiles fails only if a file cannot be parsed. Then the others' references to it would look like faults.
+func readFiles(request types.ApplyRequest) (*reading, error) {
+	if len(request.Files) == 0 {
+		return nil, batch.Faulty(batch.FaultAt("files", batch.Say("catalog.no_files", "no file was given")))
+	}
+	read, unreadable := &reading{}, false
+	for _, file := range request.Files {
+		documents, faults := schema.Parse(file)
+		if len(documents)+len(faults) == 0 {
+			faults = []types.Fault{{File: file.Name, Message: batch.Say("catalog.empty_file", "the file defines nothing; it should hold a list such as commands")}}
+		}
+		read.faults, unreadable = append(read.faults, faults...), unreadable || len(faults) > 0
+		for _, document := range documents {
+			from := &source{locate: document.Locate}
+			read.faults = append(read.faults, document.Decode("Definitions", &from.defs)...)
+			from.anchor(file.Dir)
+			read.sources = append(read.sources, from)
+		}
+	}
+	if unreadable {
+		return nil, refuse(read.faults)
+	}
+	return read, nil
+}
+
+// anchor makes the commands' folders start from the file's.
+func (s *source) anchor(dir string) {
+	for i := range s.defs.Commands {
+		if command := &s.defs.Commands[i]; dir != "" && !filepath.IsAbs(command.Dir) {
+			command.Dir = filepath.Join(dir, command.Dir)
+		}
+	}
+}
+
+// withoutEchoes drops the faults that lie in a value that could not be read, and so only repeat its fault.
+func (r *reading) withoutEchoes(faults []types.Fault) []types.Fault {
+	unread := map[[2]string]bool{}
+	for _, fault := range r.faults {
+		unread[[2]string{fault.File, fault.Field}] = true
+	}
+	return slices.DeleteFunc(faults, func(fault types.Fault) bool {
+		for field := fault.Field; field != ""; field = field[:max(0, strings.LastIndexAny(field, ".["))] {
+			if unread[[2]string{fault.File, field}] {
+				return true
+			}
+		}
+		return false
+	})
+}

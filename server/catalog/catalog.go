@@ -1,0 +1,155 @@
+// Package catalog keeps the definitions: it checks them, saves each change as a version and publishes snapshots.
+// Every change, whether a form's or a file's, is a draft that is checked and saved whole. It knows nothing of runs or HTTP.
+package catalog
+
+import (
+	"context"
+	"crypto/cipher"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jonboulle/clockwork"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/store"
+)
+
+// Config is what a catalog needs.
+type Config struct {
+	Store *store.Store
+	Key   []byte          // from LoadKey
+	Clock clockwork.Clock // nil for the real one
+}
+
+// Catalog is the definitions of one store. It is safe for concurrent use.
+type Catalog struct {
+	Commands    Collection[types.Command]
+	Tasks       Collection[types.Task]
+	Variables   Collection[types.Variable]
+	Pools       Collection[types.Pool]
+	Calendars   Collection[types.Calendar]
+	Connections Collection[types.Connection]
+	Channels    Collection[types.Channel]
+
+	store  *store.Store
+	cipher cipher.AEAD
+	clock  clockwork.Clock
+
+	saving   sync.Mutex // held for the whole of a change
+	doubtful bool       // a save failed, and may have been committed all the same
+
+	published sync.RWMutex // makes snapshot and index change together; whoever holds saving may read them without it
+	snapshot  atomic.Pointer[batch.Definitions]
+	index     *index
+	listeners []func()
+}
+
+// Open reads the definitions of a store.
+func Open(ctx context.Context, config Config) (*Catalog, error) {
+	sealer, err := newCipher(config.Key)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{store: config.Store, cipher: sealer, clock: config.Clock}
+	if c.clock == nil {
+		c.clock = clockwork.NewRealClock()
+	}
+	c.Commands = Collection[types.Command]{c, types.KindCommands}
+	c.Tasks = Collection[types.Task]{c, types.KindTasks}
+	c.Variables = Collection[types.Variable]{c, types.KindVariables}
+	c.Pools = Collection[types.Pool]{c, types.KindPools}
+	c.Calendars = Collection[types.Calendar]{c, types.KindCalendars}
+	c.Connections = Collection[types.Connection]{c, types.KindConnections}
+	c.Channels = Collection[types.Channel]{c, types.KindChannels}
+	if err := c.load(ctx); err != nil {
+		return nil, err
+	}
+	if c.Snapshot().Settings.Version == 0 {
+		return c, c.saveDefaults(ctx)
+	}
+	return c, nil
+}
+
+// Snapshot gives the definitions as they are now. One that a save does not change keeps its pointer in the next.
+func (c *Catalog) Snapshot() *batch.Definitions { return c.snapshot.Load() }
+
+// OnChange has a function called after each save, before the save returns. The function must not save.
+func (c *Catalog) OnChange(listener func()) {
+	c.published.Lock()
+	defer c.published.Unlock()
+	c.listeners = append(c.listeners, listener)
+}
+
+// Command gives any version of a command, resolved, also if the command has been deleted since.
+func (c *Catalog) Command(ctx context.Context, id string, version int) (*types.Command, error) {
+	if command := c.Snapshot().Commands[id]; command != nil && command.Version == version {
+		return command, nil
+	}
+	at := ref{types.KindCommands, id}
+	_, def, err := c.stored(ctx, at, version)
+	if err != nil {
+		return nil, err
+	}
+	if def == nil {
+		return nil, noVersion(at, version)
+	}
+	return def.(*types.Command), nil
+}
+
+func (c *Catalog) load(ctx context.Context) error {
+	rows, err := c.store.Definitions(ctx)
+	if err != nil {
+		return err
+	}
+	defs, found := &batch.Definitions{Settings: defaultSettings()}, newIndex()
+	for _, kind := range kinds() {
+		shelfOf(kind).fork(defs)
+	}
+	for i := range rows {
+		at := ref{rows[i].Kind, rows[i].ID}
+		def, err := decode(&rows[i])
+		if err == nil && def != nil {
+			err = c.unseal(at, def, rows[i].Secrets)
+		}
+		if err != nil {
+			return err
+		}
+		found.replace(at, nil, def, rows[i].Version)
+		if def != nil {
+			shelfOf(at.kind).put(defs, at.id, def)
+		}
+		if command, ok := def.(*types.Command); ok {
+			for task := range ownTasks(command) {
+				defs.Tasks[task.ID] = task
+			}
+		}
+	}
+	c.publish(defs, func() { c.index = found })
+	return nil
+}
+
+func (c *Catalog) publish(defs *batch.Definitions, updateIndex func()) {
+	c.published.Lock()
+	updateIndex()
+	c.snapshot.Store(defs)
+	listeners := c.listeners
+	c.published.Unlock()
+	for _, listener := range listeners {
+		listener()
+	}
+}
+
+// decode reads a version's content, which for a deletion is nil.
+func decode(row *store.Definition) (any, error) {
+	if row.Content == "" {
+		return nil, nil
+	}
+	def := shelfOf(row.Kind).fresh()
+	if err := json.Unmarshal([]byte(row.Content), def); err != nil {
+		return nil, fmt.Errorf("reading version %d of %s: %w", row.Version, ref{row.Kind, row.ID}, err)
+	}
+	return def, nil
+}

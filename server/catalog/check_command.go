@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/expr"
+	"daybreak/server/variable"
+)
+
+var paramName = regexp.MustCompile(`^[\pL\pM\pN_-]+$`)
+
+func (k *checker) command(command *types.Command) {
+	for _, name := range slices.Sorted(maps.Keys(command.Params)) {
+		if !paramName.MatchString(name) || batch.IsBuiltIn(name) {
+			k.add("params."+name, batch.Say("catalog.param", "“{name}” cannot name a param; use letters, digits and _, and no built-in name", "name", name))
+		}
+	}
+	k.addAll("", calendar.CheckCommand(command, k.defs))
+	k.alerts("", command.Alerts)
+	own := scope{params: command.Params, early: true}
+	for i, trigger := range command.Triggers {
+		k.template(batch.Template{Field: fmt.Sprintf("triggers[%d].path", i), Text: trigger.Path, Use: batch.AsPath}, own)
+	}
+	own.hasFile = slices.ContainsFunc(command.Triggers, func(trigger types.Trigger) bool { return trigger.Path != "" })
+	own.inRun = true
+	k.template(batch.Template{Field: "start_flag", Text: command.StartFlag, Use: batch.AsPath}, own)
+	k.template(batch.Template{Field: "done_flag", Text: command.DoneFlag, Use: batch.AsPath}, own)
+	own.early = false
+	for i := range command.Tasks {
+		entry, prefix := &command.Tasks[i], fmt.Sprintf("tasks[%d].", i)
+		if entry.Use == "" {
+			k.task(prefix, &entry.Task)
+		}
+		if first := k.entry(command.ID, entry.ID); first != i && entry.Use+command.Tasks[first].Use != "" {
+			k.add(prefix+"use", placedTwice(entry.ID))
+		}
+		k.exists(prefix+"use", types.KindTasks, entry.Use)
+		own.items = entry.ForEach
+		k.values(prefix, &entry.Task, own)
+	}
+	k.needs(command)
+	k.graph(command)
+}
+
+func placedTwice(task string) types.Message {
+	return batch.Say("catalog.placed_twice", "task {id} is in this command already", "id", task)
+}
+
+func (k *checker) graph(command *types.Command) {
+	lists := map[string][]string{}
+	for i := range command.Tasks {
+		for _, name := range command.Tasks[i].ForEach {
+			if list := k.defs.Variables[name]; list != nil && list.Type == types.VariableTypeList {
+				lists[name] = list.Values
+			}
+		}
+	}
+	graph, faults := batch.Compile(command, lists)
+	if k.addAll("", faults); graph == nil {
+		return
+	}
+	for i := range command.Tasks {
+		entry := &command.Tasks[i]
+		if entry.Type != types.TaskTypeCondition {
+			continue
+		}
+		for _, other := range expr.Tasks(entry.Expression) {
+			if problem := graph.CheckAncestor(entry.ID, other); problem != nil {
+				k.add(fmt.Sprintf("tasks[%d].expression", i), *problem)
+			}
+		}
+	}
+}
+
+// scope is what ${…} may name in one place, besides built-ins and variables.
+type scope struct {
+	params   types.Values
+	items    []string // the lists of for_each
+	anyParam bool     // no command is known, so any name may be a param
+	hasFile  bool     // a trigger passes TRIGGER_FILE
+	early    bool     // no task is at hand
+	inRun    bool     // a run is
+}
+
+func (k *checker) values(prefix string, task *types.Task, within scope) {
+	for part, action := range actions(task) {
+		for _, template := range batch.Templates(action) {
+			template.Field = prefix + part + template.Field
+			k.template(template, within)
+		}
+	}
+	k.template(batch.Template{Field: prefix + "start_flag", Text: task.StartFlag, Use: batch.AsPath}, within)
+	k.template(batch.Template{Field: prefix + "done_flag", Text: task.DoneFlag, Use: batch.AsPath}, within)
+}
+
+func (k *checker) template(template batch.Template, within scope) {
+	for _, name := range batch.References(template.Text) {
+		if problem := k.reference(name, template.Use, within); problem != nil {
+			k.add(template.Field, *problem)
+		}
+	}
+}
+
+func (k *checker) reference(name string, use batch.Use, within scope) *types.Message {
+	_, isParam := within.params[name]
+	_, _, isOutput := batch.SplitOutput(name)
+	known := k.defs.Variables[name]
+	switch {
+	case isParam, slices.Contains(within.items, name), name == batch.TriggerFile && within.hasFile, name == "RUN_ID" && within.inRun:
+	case known != nil && known.Type == types.VariableTypeSecret && use != batch.AsValue:
+		return new(batch.Say("catalog.secret_shown",
+			"{name} is a secret, and here anyone could read it in a process list, a path or a log; pass it as a parameter, or name it in run", "name", name))
+	case within.early && (isOutput || variable.IsLate(name, k.defs)):
+		return new(batch.Say("catalog.too_early", "{name} has no value yet when this path is needed; use a date, a constant or a param", "name", name))
+	case isOutput, within.anyParam, batch.IsBuiltIn(name): // the graph checks outputs
+	case known == nil:
+		return new(batch.Say("catalog.unknown_name", "unknown variable {name}: it is no built-in, no param of the command and no variable", "name", name))
+	case known.Type == types.VariableTypeList:
+		return new(batch.Say("catalog.list_value", "{name} is a list, which has a single value only in a task with “for_each: {name}”", "name", name))
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// Collection is the definitions of one kind as users see them: without secrets.
+type Collection[T any] struct {
+	catalog *Catalog
+	kind    types.Kind
+}
+
+// Query selects a page of a list that is sorted by id.
+type Query struct {
+	Search string // a text in the id, name or remarks, in either letter case
+	After  string // the id that the last page ended with
+	Limit  int
+}
+
+// List gives a page, and the cursor of the next if there is one. Commands come without their tasks.
+func (k Collection[T]) List(query Query) (items []T, next string) {
+	k.catalog.published.RLock()
+	defer k.catalog.published.RUnlock()
+	defs, shelf, search := k.catalog.Snapshot(), shelfOf(k.kind), strings.ToLower(query.Search)
+	var ids []string
+	for id := range shelf.ids(defs) {
+		meta := metaOf(shelf.get(defs, id))
+		if id > query.After && (search == "" || strings.Contains(strings.ToLower(id+"\n"+meta.Name+"\n"+meta.Remarks), search)) {
+			ids = append(ids, id)
+		}
+	}
+	if slices.Sort(ids); query.Limit > 0 && len(ids) > query.Limit {
+		ids, next = ids[:query.Limit], ids[query.Limit-1]
+	}
+	items = make([]T, len(ids))
+	for i, id := range ids {
+		def := k.catalog.show(ref{k.kind, id}, shelf.get(defs, id))
+		if command, ok := def.(*types.Command); ok {
+			command.TaskCount, command.Tasks = len(command.Tasks), nil
+		}
+		items[i] = *def.(*T)
+	}
+	return items, next
+}
+
+// Get gives a definition in the form that Update takes back.
+func (k Collection[T]) Get(id string) (item T, err error) {
+	k.catalog.published.RLock()
+	defer k.catalog.published.RUnlock()
+	at := ref{k.kind, id}
+	def := shelfOf(k.kind).get(k.catalog.Snapshot(), id)
+	if def == nil {
+		return item, batch.NotFound(missing(at))
+	}
+	return *written(k.catalog.show(at, def)).(*T), nil
+}
+
+// Create adds a definition. Shared allows a command to change tasks that other commands use.
+func (k Collection[T]) Create(ctx context.Context, actor batch.Actor, item T, shared bool) (T, error) {
+	at := ref{k.kind, metaOf(&item).ID}
+	return k.save(ctx, actor, item, shared, func(d *draft) error {
+		if d.before(at) != nil {
+			return batch.Conflict(batch.Say("catalog.exists", "{kind} {id} exists already", "kind", at.noun(), "id", at.id))
+		}
+		return nil
+	})
+}
+
+// Update replaces a definition, unless someone has saved it since the version that item carries.
+func (k Collection[T]) Update(ctx context.Context, actor batch.Actor, id string, item T, shared bool) (T, error) {
+	meta := metaOf(&item)
+	if meta.ID != "" && meta.ID != id {
+		return item, otherID("id", id)
+	}
+	meta.ID = id
+	return k.save(ctx, actor, item, shared, func(d *draft) error { return d.require(ref{k.kind, id}, meta.Version) })
+}
+
+// Delete removes a definition that nothing uses. A version of 0 stands for any.
+func (k Collection[T]) Delete(ctx context.Context, actor batch.Actor, id string, version int) error {
+	at := ref{k.kind, id}
+	_, err := k.catalog.change(ctx, actor, func(d *draft) error {
+		if err := d.expect(at, version); err != nil {
+			return err
+		}
+		return d.remove(at)
+	})
+	return err
+}
+
+func (k Collection[T]) save(ctx context.Context, actor batch.Actor, item T, shared bool, admit func(*draft) error) (saved T, err error) {
+	at := ref{k.kind, metaOf(&item).ID}
+	d, err := k.catalog.change(ctx, actor, func(d *draft) error {
+		if err := admit(d); err != nil {
+			return err
+		}
+		d.shared = shared || k.kind == types.KindTasks // whoever edits the task itself means all of its uses
+		if command, ok := any(&item).(*types.Command); ok {
+			command.Tasks = slices.Clone(command.Tasks) // the draft resolves them in place
+		}
+		d.put(form(k.kind, &item, ""))
+		return nil
+	})
+	if err != nil {
+		return saved, err
+	}
+	// The answer is this save's own result, so that its version never vouches for a later save of someone else's.
+	k.catalog.published.RLock()
+	defer k.catalog.published.RUnlock()
+	def := written(k.catalog.show(at, d.after(at)))
+	metaOf(def).Version = d.versionAfter(at)
+	return *def.(*T), nil
+}
+
+// show gives a copy of a definition for a user. The caller holds published.
+func (c *Catalog) show(at ref, def any) any {
+	def = redacted(at.kind, def)
+	if task, ok := def.(*types.Task); ok {
+		for _, user := range c.index.usersOf(at) {
+			task.UsedBy = append(task.UsedBy, user.id)
+		}
+		if home := c.index.home(at); home != at {
+			task.Version = c.Snapshot().Commands[home.id].Version
+		}
+	}
+	return def
+}
+
+func written(def any) any {
+	if command, ok := def.(*types.Command); ok {
+		return asWritten(command)
+	}
+	return def
+}
+
+// expect refuses unless a definition exists in the given version. A version of 0 stands for any.
+func (d *draft) expect(at ref, version int) error {
+	if d.before(at) == nil {
+		return batch.NotFound(missing(at))
+	}
+	d.home = d.index.home(at)
+	if current := d.lastVersion(d.home); version != 0 && version != current {
+		return batch.Conflict(batch.Say("catalog.stale",
+			"someone has saved {kind} {id} since you read version {version}; it is at version {current} now, so read it again",
+			"kind", at.noun(), "id", at.id, "version", version, "current", current))
+	}
+	return nil
+}
+
+// require is expect for an edit that replaces what it read.
+func (d *draft) require(at ref, version int) error {
+	if version == 0 && d.before(at) != nil {
+		return noVersionGiven()
+	}
+	return d.expect(at, version)
+}
+
+// versionAfter gives the version that the next edit of a definition must carry.
+func (d *draft) versionAfter(at ref) int {
+	if version := *versionOf(d.after(at)); version != 0 {
+		return version
+	}
+	return *versionOf(d.after(d.home))
+}

@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/schema"
+)
+
+// Selection says what to export, and how.
+type Selection struct {
+	Command string // empty for everything
+	Alone   bool   // without what the command uses
+	JSON    bool
+}
+
+// Export writes definitions as a file that Apply takes back unchanged. It holds no secrets, and no settings.
+func (c *Catalog) Export(selection Selection) (string, error) {
+	file, err := c.gather(selection)
+	if err != nil {
+		return "", err
+	}
+	if selection.JSON {
+		return schema.JSON("Definitions", file), nil
+	}
+	if text := schema.YAML("Definitions", file); text != "" {
+		return text, nil
+	}
+	return "commands: []\n", nil
+}
+
+func (c *Catalog) gather(selection Selection) (*types.Definitions, error) {
+	c.published.RLock()
+	defer c.published.RUnlock()
+	defs, wanted := c.Snapshot(), refSet{}
+	switch at := (ref{types.KindCommands, selection.Command}); {
+	case at.id == "":
+		for _, kind := range kinds() {
+			wanted.add(kind, slices.Collect(shelfOf(kind).ids(defs))...)
+		}
+	case defs.Commands[at.id] == nil:
+		return nil, batch.NotFound(missing(at))
+	case selection.Alone:
+		wanted[at] = true
+	default:
+		wanted.addWithUses(defs, at)
+	}
+	file := &types.Definitions{}
+	for _, at := range slices.SortedFunc(maps.Keys(wanted), compareRefs) {
+		if home := c.index.home(at); home == at || !wanted[home] {
+			addPortable(file, at.kind, shelfOf(at.kind).get(defs, at.id))
+		}
+	}
+	return file, nil
+}
+
+// addWithUses adds a definition and all that it takes to apply it on another server.
+func (s refSet) addWithUses(defs *batch.Definitions, at ref) {
+	def := shelfOf(at.kind).get(defs, at.id)
+	if def == nil || s[at] {
+		return
+	}
+	s[at] = true
+	for used := range uses(def) {
+		s.addWithUses(defs, used)
+	}
+	for word := range words(def) {
+		s.addWithUses(defs, ref{types.KindVariables, word})
+	}
+}
+
+// addPortable adds a definition to a file, less its secrets and what the server sets.
+func addPortable(file *types.Definitions, kind types.Kind, def any) {
+	def = written(redacted(kind, def))
+	markSecret(def, false)
+	*versionOf(def) = 0
+	shelfOf(kind).add(file, def)
+}

@@ -1,0 +1,170 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// placing works out where each task of a draft lives, and resolves the commands that use it.
+//
+// A task lives either alone, with versions of its own, or inside the command that first defined it. It stays where it
+// is when it is defined again somewhere else, and that other place becomes a use of it. So a task has one definition.
+type placing struct {
+	*draft
+	replaced map[string]*types.Command // the commands of the sources; nil for one that is deleted
+	placed   map[string]bool           // the tasks that those name with use
+	defined  map[string]definedTask
+	order    []string // of defined
+}
+
+type definedTask struct {
+	task  *types.Task
+	owner string // empty if it stands alone
+}
+
+func newPlacing(d *draft) *placing {
+	return &placing{draft: d, replaced: map[string]*types.Command{}, placed: map[string]bool{}, defined: map[string]definedTask{}}
+}
+
+func (p *placing) addCommand(given *types.Command, where origin) {
+	command := new(*given)
+	command.TaskCount = 0
+	p.replaced[command.ID], p.commands = command, append(p.commands, command.ID)
+	for i := range command.Tasks {
+		entry, at := &command.Tasks[i], where.under(fmt.Sprintf("tasks[%d]", i))
+		if entry.Use == "" {
+			if p.claim(ref{types.KindTasks, entry.ID}, at) {
+				p.define(&entry.Task, command.ID)
+			}
+			continue
+		}
+		if entry.ID == entry.Use {
+			entry.ID = ""
+		}
+		if !same(&types.Task{}, &entry.Task) {
+			p.fail(at.under("use"), batch.Say("catalog.use_keys",
+				"an entry with use takes only the keys of a relation, such as after and stage; change task {id} where it is defined", "id", entry.Use))
+		}
+		p.placed[entry.Use] = true
+	}
+}
+
+func (p *placing) define(task *types.Task, owner string) {
+	task.Version, task.UsedBy = 0, nil
+	p.defined[task.ID], p.order = definedTask{task, owner}, append(p.order, task.ID)
+}
+
+// settle runs once all sources are in.
+func (p *placing) settle() {
+	var affected []string
+	for _, id := range p.order {
+		for _, user := range p.house(id) {
+			if _, known := p.causes[user]; !known {
+				p.causes[user], affected = p.origins[ref{types.KindTasks, id}], append(affected, user.id)
+			}
+		}
+	}
+	for _, id := range p.commands {
+		if before := p.base.Commands[id]; before != nil {
+			p.release(before)
+		}
+	}
+	for _, id := range p.commands {
+		p.resolve(p.replaced[id])
+	}
+	for _, id := range affected {
+		command := new(*p.base.Commands[id])
+		command.Tasks = slices.Clone(command.Tasks)
+		p.resolve(command)
+	}
+}
+
+// house settles where a defined task lives, and gives the commands outside the sources that change with it.
+func (p *placing) house(id string) (affected []ref) {
+	at, now := ref{types.KindTasks, id}, p.defined[id]
+	if before := p.base.Tasks[id]; before != nil {
+		if owner := p.index.owner[id]; p.replaced[owner] == nil {
+			now.owner = owner
+			p.defined[id] = now
+		}
+		if outside := p.outsiders(at); len(outside) > 0 && !same(unversioned(before), now.task) {
+			affected = outside
+		}
+	}
+	if len(affected) > 0 && !p.shared {
+		p.fail(p.origins[at].under("id"), batch.Say("catalog.shared",
+			"this would change task {id}, which is also used by {users}; give this task another id, or change it for all of them with --shared",
+			"id", id, "users", some(affected)))
+		affected = nil
+	}
+	if now.owner == "" {
+		p.set(at, new(*now.task))
+	}
+	return affected
+}
+
+// outsiders lists the commands that use a task and that the draft does not replace.
+func (p *placing) outsiders(task ref) []ref {
+	return slices.DeleteFunc(p.index.usersOf(task), func(user ref) bool {
+		_, replaced := p.replaced[user.id]
+		return replaced
+	})
+}
+
+// release deals with the tasks that a command no longer defines: they go with it, or stand alone if they are still used.
+func (p *placing) release(before *types.Command) {
+	for task := range ownTasks(before) {
+		at := ref{types.KindTasks, task.ID}
+		switch {
+		case p.defined[task.ID].task != nil:
+		case p.placed[task.ID] || len(p.outsiders(at)) > 0:
+			p.set(at, new(*task))
+		default:
+			p.shelve(at, nil)
+		}
+	}
+}
+
+// resolve fills in each entry whose task lives elsewhere, and sets the command.
+func (p *placing) resolve(command *types.Command) {
+	for i := range command.Tasks {
+		entry := &command.Tasks[i]
+		if entry.Use != "" {
+			entry.ID = entry.Use
+		}
+		switch now := p.defined[entry.ID]; {
+		case now.task != nil:
+			if entry.Task = *now.task; now.owner != command.ID {
+				entry.Use = entry.ID
+			}
+		case entry.Use != "" && p.defs.Tasks[entry.Use] != nil:
+			entry.Task = *unversioned(p.defs.Tasks[entry.Use])
+		}
+	}
+	if p.set(ref{types.KindCommands, command.ID}, command) {
+		for task := range ownTasks(command) {
+			p.shelve(ref{types.KindTasks, task.ID}, task)
+		}
+	}
+}
+
+func unversioned(task *types.Task) *types.Task {
+	bare := *task
+	bare.Version = 0
+	return &bare
+}
+
+// asWritten gives a copy of a resolved command in which an entry with use is a bare relation again.
+func asWritten(command *types.Command) *types.Command {
+	written := *command
+	written.Tasks = slices.Clone(command.Tasks)
+	for i := range written.Tasks {
+		if written.Tasks[i].Use != "" {
+			written.Tasks[i].Task = types.Task{}
+		}
+	}
+	return &written
+}

@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/schema"
+)
+
+func missing(at ref) types.Message {
+	return batch.Say("catalog.missing", "there is no {kind} {id}", "kind", at.noun(), "id", at.id)
+}
+
+func noVersion(at ref, version int) error {
+	return batch.NotFound(batch.Say("catalog.no_version", "{kind} {id} has no content in version {version}", "kind", at.noun(), "id", at.id, "version", version))
+}
+
+func inUse(at ref, users refSet) error {
+	return batch.Conflict(batch.Say("catalog.in_use", "{kind} {id} is in use by {users}; change or delete those first",
+		"kind", at.noun(), "id", at.id, "users", some(slices.SortedFunc(maps.Keys(users), compareRefs))))
+}
+
+func some(refs []ref) string {
+	names := make([]string, len(refs))
+	for i, at := range refs {
+		names[i] = at.String()
+	}
+	return batch.Some(names)
+}
+
+// noVersionGiven refuses an edit that could overwrite someone else's unseen.
+func noVersionGiven() error {
+	return batch.Faulty(batch.FaultAt("version", batch.Say("catalog.version", "an edit must send back the version that it read")))
+}
+
+// otherID refuses an edit whose body is about something else than its address.
+func otherID(field, addressed string) error {
+	return batch.Faulty(batch.FaultAt(field, batch.Say("catalog.other_id", "this must be {id}, as in the address; to rename, add a copy and delete this one", "id", addressed)))
+}
+
+// refuse reports faults in the order of their files and lines.
+func refuse(faults []types.Fault) error {
+	if len(faults) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(faults, func(a, b types.Fault) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	faults = slices.CompactFunc(faults, func(a, b types.Fault) bool {
+		return a.File == b.File && a.Line == b.Line && a.Field == b.Field && a.Text == b.Text
+	})
+	refusal := batch.Faulty(faults[:min(len(faults), schema.MaxFaults)]...)
+	// Asking again with shared would mend these, so they are no fault of the input.
+	if !slices.ContainsFunc(faults, func(fault types.Fault) bool { return fault.Code != "catalog.shared" }) {
+		refusal.Kind, refusal.Message = batch.KindConflict, faults[0].Message
+	}
+	return refusal
+}

@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/store"
+)
+
+func settingsRef() ref { return ref{types.KindSettings, "settings"} }
+
+func defaultSettings() types.Settings {
+	return types.Settings{
+		MaxParallel: 32, LogLimitMb: 2048, StopGrace: "5s", Rescan: "10s", Settle: "1s", SessionLength: "12h",
+		AlarmSound: new(false), AlarmDesktop: new(false), DefaultChannel: new(""), PublicURL: new(""), Periods: &[]types.Period{},
+	}
+}
+
+// merge lays the keys that a patch gives over the settings. The result shares nothing with either.
+func merge(settings types.Settings, patch *types.Settings) (merged types.Settings) {
+	for _, layer := range []*types.Settings{&settings, patch} {
+		given, _ := json.Marshal(layer) // the API's types cannot fail
+		_ = json.Unmarshal(given, &merged)
+	}
+	return merged
+}
+
+// saveDefaults makes the defaults version 1, so that the first edit has a version to carry and one to go back to.
+func (c *Catalog) saveDefaults(ctx context.Context) error {
+	settings, at := defaultSettings(), settingsRef()
+	settings.Version = 1
+	first := revision{types.DefinitionChange{Kind: at.kind, ID: at.id, Version: 1, Change: types.ChangeKindCreated}, nil, &settings}
+	err := c.store.SaveDefinitions(ctx, c.clock.Now(), []store.Definition{c.row(first, "daybreak")}, nil)
+	if err != nil && !batch.IsKind(err, batch.KindConflict) {
+		return err
+	}
+	return c.load(ctx)
+}
+
+// UpdateSettings changes the settings that patch gives, and returns them all.
+func (c *Catalog) UpdateSettings(ctx context.Context, actor batch.Actor, patch types.Settings) (types.Settings, error) {
+	d, err := c.change(ctx, actor, func(d *draft) error {
+		d.putSettings(&patch)
+		return d.expect(settingsRef(), patch.Version)
+	})
+	if err != nil {
+		return types.Settings{}, err
+	}
+	return d.defs.Settings, nil
+}
+
+func (d *draft) putSettings(patch *types.Settings) {
+	d.origins[settingsRef()] = origin{source: &source{locate: batch.FaultAt}}
+	d.set(settingsRef(), new(merge(d.base.Settings, patch)))
+}
+
+func (k *checker) settings(settings *types.Settings) {
+	k.atLeast("rescan", settings.Rescan, 10*time.Millisecond)
+	k.atLeast("session_length", settings.SessionLength, time.Minute)
+	k.exists("default_channel", types.KindChannels, *settings.DefaultChannel)
+	if *settings.PublicURL != "" {
+		k.webAddress("public_url", *settings.PublicURL)
+	}
+	k.addAll("", calendar.CheckPeriods(*settings.Periods))
+}
+
+func (k *checker) atLeast(field, duration string, least time.Duration) {
+	if batch.Duration(duration) < least {
+		k.add(field, batch.Say("catalog.too_short", "{value} is too short; the least is {limit}", "value", duration, "limit", least))
+	}
+}
+
+// webAddress does not show the address in its message, because a webhook's is secret.
+func (k *checker) webAddress(field, address string) {
+	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		k.add(field, batch.Say("catalog.web_address", "this is not a web address that begins with https:// or http://"))
+	}
+}

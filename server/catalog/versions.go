@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/schema"
+	"daybreak/server/store"
+)
+
+// maxDiff is how many bytes of one diff are shown.
+const maxDiff = 256 << 10
+
+// Versions lists a definition's versions below before (0 for the newest), also if it has been deleted.
+// Those of a task that is defined in a command are the command's.
+func (c *Catalog) Versions(ctx context.Context, kind types.Kind, id string, before, limit int) ([]types.Version, error) {
+	at := ref{kind, id}
+	home := c.homeOf(at)
+	rows, err := c.store.DefinitionVersions(ctx, home.kind, home.id, store.Page{Before: int64(before), Limit: limit})
+	if err == nil && len(rows) == 0 && before == 0 {
+		return nil, batch.NotFound(missing(at))
+	}
+	versions := make([]types.Version, len(rows))
+	for i := range rows {
+		versions[i] = describe(&rows[i])
+	}
+	return versions, err
+}
+
+// Version gives one version as a definition file, with the diff from the one before.
+func (c *Catalog) Version(ctx context.Context, kind types.Kind, id string, number int) (types.Version, error) {
+	at := ref{kind, id}
+	row, def, err := c.stored(ctx, at, number)
+	if err != nil {
+		return types.Version{}, err
+	}
+	var earlier any
+	if number > 1 {
+		if _, earlier, err = c.stored(ctx, at, number-1); err != nil {
+			return types.Version{}, err
+		}
+	}
+	version := describe(row)
+	version.Content, version.Diff = render(kind, def), diff(at, earlier, def)
+	return version, nil
+}
+
+// Restore saves an earlier version as the newest. Secrets have no versions, so the stored ones stay.
+func (c *Catalog) Restore(ctx context.Context, actor batch.Actor, kind types.Kind, id string, number int, shared bool) (types.ApplyResult, error) {
+	at := ref{kind, id}
+	_, def, err := c.stored(ctx, at, number)
+	if err == nil && def == nil {
+		err = noVersion(at, number)
+	}
+	if err != nil {
+		return types.ApplyResult{}, err
+	}
+	return c.report(ctx, actor, func(d *draft) error {
+		d.shared, d.details = shared || kind == types.KindTasks, types.Values{"restored": strconv.Itoa(number)}
+		if settings, ok := def.(*types.Settings); ok {
+			d.putSettings(settings)
+		} else {
+			d.put(&source{defs: *fileOf(kind, def), locate: batch.FaultAt})
+		}
+		return nil
+	})
+}
+
+func (c *Catalog) homeOf(at ref) ref {
+	c.published.RLock()
+	defer c.published.RUnlock()
+	return c.index.home(at)
+}
+
+// stored reads a version from the store. The definition is nil if that version does not hold it.
+func (c *Catalog) stored(ctx context.Context, at ref, number int) (*store.Definition, any, error) {
+	home := c.homeOf(at)
+	row, err := c.store.DefinitionVersion(ctx, home.kind, home.id, number)
+	if err != nil {
+		return nil, nil, err
+	}
+	if row == nil {
+		return nil, nil, noVersion(at, number)
+	}
+	def, err := decode(row)
+	if command, ok := def.(*types.Command); ok && home != at {
+		if def = nil; entryOf(command, at.id) >= 0 {
+			def = &command.Tasks[entryOf(command, at.id)].Task
+		}
+	}
+	return row, def, err
+}
+
+func describe(row *store.Definition) types.Version {
+	return types.Version{Version: row.Version, Change: row.Change, Author: row.Author, SavedAt: row.Saved()}
+}
+
+// fileOf makes a file of one version. A command's holds the tasks that it placed with use, as they were then.
+func fileOf(kind types.Kind, def any) *types.Definitions {
+	file := &types.Definitions{}
+	addPortable(file, kind, def)
+	if command, ok := def.(*types.Command); ok {
+		for i := range command.Tasks {
+			if entry := &command.Tasks[i]; entry.Use != "" {
+				file.Tasks = append(file.Tasks, entry.Task)
+			}
+		}
+	}
+	return file
+}
+
+func render(kind types.Kind, def any) string {
+	switch def := def.(type) {
+	case nil:
+		return ""
+	case *types.Settings:
+		settings := *def
+		settings.Version = 0
+		return schema.YAML("Settings", settings)
+	}
+	return schema.YAML("Definitions", fileOf(kind, def))
+}
+
+func diff(at ref, before, after any) string {
+	old, changed := render(at.kind, before), render(at.kind, after)
+	if old == changed && secretsOf(after) != nil {
+		return "A secret was replaced.\n"
+	}
+	name := string(at.label())
+	text := udiff.Unified(name, name, old, changed)
+	if len(text) > maxDiff {
+		end := strings.LastIndexByte(text[:maxDiff], '\n') + 1
+		return fmt.Sprintf("%s… %d more lines\n", text[:end], strings.Count(text[end:], "\n"))
+	}
+	return text
+}

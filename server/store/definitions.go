@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// Definition is one version of a definition of any kind.
+type Definition struct {
+	Kind    types.Kind
+	ID      string
+	Version int
+	Change  types.ChangeKind
+	Author  string
+	SavedAt int64  // see Saved
+	Content string // JSON without secrets; empty for a deletion
+	Secrets []byte // encrypted, and kept for the newest version only
+}
+
+// Saved is when the version was saved.
+func (d *Definition) Saved() time.Time { return moment(d.SavedAt) }
+
+// Definitions gives the newest version of every definition, deleted ones too.
+func (s *Store) Definitions(ctx context.Context) (all []Definition, err error) {
+	err = s.read(ctx).Table("definitions d").Select("v.*, d.secrets").
+		Joins("JOIN definition_versions v ON v.kind = d.kind AND v.id = d.id AND v.version = d.version").Find(&all).Error
+	return all, err
+}
+
+// DefinitionVersions lists a definition's versions without their content, newest first.
+func (s *Store) DefinitionVersions(ctx context.Context, kind types.Kind, id string, page Page) (all []Definition, err error) {
+	err = s.read(ctx).Table("definition_versions").Select("kind, id, version, change, author, saved_at").
+		Where("kind = ? AND id = ?", kind, storable(id)).Scopes(page.newestFirst("CAST(version AS BIGINT)")).Find(&all).Error
+	return all, err
+}
+
+// DefinitionVersion reads one version. It gives nil if there is none.
+func (s *Store) DefinitionVersion(ctx context.Context, kind types.Kind, id string, version int) (*Definition, error) {
+	var found []Definition
+	err := s.read(ctx).Table("definition_versions").
+		Where("kind = ? AND id = ? AND version = CAST(? AS BIGINT)", kind, storable(id), version).Find(&found).Error
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+// SaveDefinitions adds versions and their audit records, all or none.
+func (s *Store) SaveDefinitions(ctx context.Context, at time.Time, versions []Definition, records []types.AuditRecord) error {
+	err := s.writeSQL(ctx, func(tx *sql.Tx) error {
+		addVersion, err := tx.Prepare(`INSERT INTO definition_versions (kind, id, version, change, author, saved_at, content)
+			VALUES ($1, $2, $3, $4, $5, $6, $7)`)
+		if err != nil {
+			return err
+		}
+		setNewest, err := tx.Prepare(`INSERT INTO definitions (kind, id, version, secrets) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (kind, id) DO UPDATE SET version = excluded.version, secrets = excluded.secrets`)
+		if err != nil {
+			return err
+		}
+		for _, v := range versions {
+			if _, err := addVersion.ExecContext(ctx, v.Kind, v.ID, v.Version, v.Change, storable(v.Author), micros(at), v.Content); err != nil {
+				return err
+			}
+			if _, err := setNewest.ExecContext(ctx, v.Kind, v.ID, v.Version, v.Secrets); err != nil {
+				return err
+			}
+		}
+		return auditSQL(ctx, tx, records...)
+	})
+	if duplicate(err) {
+		return batch.Conflict(batch.Say("catalog.overtaken", "another server has saved definitions in this store meanwhile; try again"))
+	}
+	return err
+}
