@@ -64,7 +64,9 @@ export function SessionGate({ children }: { children: ReactNode }) {
     <>
       {session && (
         <SessionContext value={session}>
-          <div hidden={refused}>{children}</div>
+          <div className="frame" hidden={refused}>
+            {children}
+          </div>
         </SessionContext>
       )}
       {!session?.active && (

@@ -1,4 +1,6 @@
 import { Link, NavLink, Outlet, useNavigation } from "react-router";
+import { Alarm } from "../alarm/Alarm";
+import { ControlHost } from "../control/ControlHost";
 import { AccountMenu } from "./AccountMenu";
 import { Banners } from "./Banners";
 import { useLive } from "./live";
@@ -14,7 +16,7 @@ export function Shell() {
   const contact = useLive();
   const busy = useNavigation().state !== "idle";
   return (
-    <>
+    <ControlHost>
       <a className="skip-link" href="#content">
         {t("skip")}
       </a>
@@ -35,6 +37,7 @@ export function Shell() {
             <span className={`contact contact-${contact.state} wide-only`} role="status">
               {t(contact.state)}
             </span>
+            <Alarm />
             <Preferences />
             <AccountMenu />
           </div>
@@ -44,6 +47,6 @@ export function Shell() {
       <main id="content" tabIndex={-1}>
         <Outlet />
       </main>
-    </>
+    </ControlHost>
   );
 }

@@ -21,6 +21,27 @@ export function createRouter() {
         {
           ErrorBoundary: Crashed,
           children: [
+            { index: true, lazy: () => import("../monitor/MonitorScreen") },
+            { path: "runs", lazy: () => import("../runs/RunsScreen") },
+            { path: "runs/:id", lazy: () => import("../runs/RunScreen") },
+            { path: "logs/:attempt", lazy: () => import("../logs/AttemptScreen") },
+            {
+              path: "logs",
+              lazy: () => import("../logs/LogsScreen"),
+              children: [
+                { index: true, lazy: () => import("../logs/History") },
+                { path: "events", lazy: () => import("../logs/Events") },
+                { path: "outcomes", lazy: () => import("../logs/Outcomes") },
+              ],
+            },
+            {
+              path: "alerts",
+              lazy: () => import("../alerts/AlertsScreen"),
+              children: [
+                { index: true, lazy: () => import("../alerts/Failures") },
+                { path: "deliveries", lazy: () => import("../alerts/Deliveries") },
+              ],
+            },
             { path: "manage", children: manage },
             { path: "admin", children: admin },
             { path: "setup", element: <Navigate to="/" replace /> },

@@ -19,9 +19,6 @@ const en = {
   connecting: "Connecting",
   offline: "Out of date",
   outOfDate: "No contact with the server since {time}. What you see may be out of date; it catches up by itself.",
-  pause: "Pause all dispatch",
-  pauseEffect:
-    "Running tasks finish, but no other task starts until dispatch carries on. Triggers still record their runs.",
   paused: "All dispatch is paused: no task starts.",
   pausedBy: "Paused by {by} at {time}.",
   carryOn: "Carry on dispatching",
@@ -51,8 +48,6 @@ const zh: Chinese<typeof en> = {
   connecting: "连接中",
   offline: "已过时",
   outOfDate: "自 {time} 起与服务器失去联系。所示内容可能已过时，恢复连接后会自动更新。",
-  pause: "暂停全部调度",
-  pauseEffect: "正在运行的任务会继续完成，但在恢复调度之前不再启动新任务。触发器仍会登记运行。",
   paused: "全部调度已暂停：不会启动任何任务。",
   pausedBy: "由 {by} 于 {time} 暂停。",
   carryOn: "恢复调度",

@@ -26,3 +26,8 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(bytes) / 10));
   return `${(bytes / 1024 ** power).toFixed(1)} ${"KMG".charAt(power - 1)}B`;
 }
+
+/** Moves a date, or today, by some days. */
+export function addDays(date: string | undefined, days: number): string {
+  return dayjs(date).add(days, "day").format(dateFormat);
+}

@@ -5,7 +5,7 @@ import type { Paged } from "../api/client";
 import { useWords } from "../i18n/words";
 
 /** Reads a list one page at a time. A new key starts again at the first page. Render `pager` under the items. */
-export function usePaged<Item>(key: QueryKey, read: (cursor?: string) => Promise<Paged<Item>>) {
+export function usePaged<Item>(key: QueryKey, read: (cursor?: string) => Promise<Paged<Item>>, rereadEvery?: number) {
   const w = useWords();
   const list = hashKey(key);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
@@ -15,6 +15,7 @@ export function usePaged<Item>(key: QueryKey, read: (cursor?: string) => Promise
     queryKey: [...key, cursor],
     queryFn: () => read(cursor),
     placeholderData: keepPreviousData,
+    refetchInterval: rereadEvery,
   });
   const next = query.isPlaceholderData ? undefined : query.data?.next;
   const pager = (cursor || next) && (

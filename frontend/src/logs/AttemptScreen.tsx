@@ -1,0 +1,68 @@
+import { useQuery } from "@tanstack/react-query";
+import { Alert } from "antd";
+import { Link, useParams } from "react-router";
+import { api, unwrap } from "../api/client";
+import { useSay } from "../i18n/say";
+import { useWords } from "../i18n/words";
+import { Facts } from "../ui/Facts";
+import { Failure } from "../ui/Failure";
+import { Loading } from "../ui/Loading";
+import { runPath } from "../ui/Named";
+import { Page, Panel } from "../ui/Page";
+import { ProblemAlert } from "../ui/ProblemAlert";
+import { StateTag } from "../ui/State";
+import { Elapsed, Time } from "../ui/Time";
+import { AttemptEvents, AttemptValues } from "./AttemptParts";
+import { LogViewer } from "./LogViewer";
+import { useT } from "./texts";
+
+/** One attempt on a page of its own, with most of the room for its log. */
+export function Component() {
+  const t = useT();
+  const w = useWords();
+  const say = useSay();
+  const id = Number(useParams().attempt);
+  const { data: attempt, error } = useQuery({
+    queryKey: ["history", "attempt", id],
+    queryFn: () => unwrap(api.GET("/attempts/{id}", { params: { path: { id } } })),
+  });
+  if (!attempt)
+    return <Page title={t("attemptTitle", { id })}>{error ? <ProblemAlert error={error} /> : <Loading />}</Page>;
+  const beside = (
+    <>
+      <StateTag state={attempt.state} />
+      <span className="muted prose">{[attempt.name, t("attemptTitle", { id })].filter(Boolean).join(" · ")}</span>
+    </>
+  );
+  return (
+    <Page title={attempt.task} beside={beside}>
+      <Facts
+        items={[
+          [
+            w("run"),
+            <Link to={runPath(attempt.run, attempt.task)}>{`${attempt.command} · ${attempt.data_date}`}</Link>,
+          ],
+          [w("started"), <Time at={attempt.started_at} />],
+          [w("ended"), <Time at={attempt.ended_at} />],
+          [w("duration"), <Elapsed of={attempt} />],
+          [t("exitCode"), attempt.exit_code],
+          [w("cause"), w(`cause.${attempt.cause}`)],
+          [t("actor"), attempt.actor],
+          [w("reason"), attempt.reason],
+          [t("runner"), attempt.runner],
+        ]}
+      />
+      {attempt.error && <Alert type="error" title={<Failure error={attempt.error} />} />}
+      {attempt.warning && <Alert type="warning" showIcon title={say(attempt.warning)} />}
+      <div className="attempt">
+        <LogViewer key={id} attempt={id} />
+        <div className="stack">
+          <AttemptValues attempt={attempt} />
+          <Panel title={t("events")}>
+            <AttemptEvents attempt={attempt} />
+          </Panel>
+        </div>
+      </div>
+    </Page>
+  );
+}

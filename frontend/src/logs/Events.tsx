@@ -1,0 +1,45 @@
+import { Link } from "react-router";
+import { api, type Schema, unwrap } from "../api/client";
+import { useWords } from "../i18n/words";
+import { column, useColumns } from "../ui/columns";
+import { SearchBox, useFilters } from "../ui/filters";
+import { Panel } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
+import { Time } from "../ui/Time";
+import { type TaskFilter, TaskFilters } from "./TaskFilters";
+import { useT } from "./texts";
+
+/** What tasks reported while they ran, newest first. */
+export function Component() {
+  const t = useT();
+  const w = useWords();
+  const shared = useColumns();
+  const [{ q, task, command, date }, change] = useFilters<TaskFilter | "q">();
+  const query = { q, task, command, date };
+  const filters = (
+    <>
+      <SearchBox label={t("findEvent")} value={q} onChange={(q) => change({ q })} />
+      <TaskFilters />
+    </>
+  );
+  return (
+    <Panel extra={filters}>
+      <PagedList<Schema<"TaskEvent">>
+        queryKey={["history", "events", query]}
+        read={(page) => unwrap(api.GET("/task-events", { params: { query: { ...query, ...page } } }))}
+        empty={Object.values(query).some(Boolean) ? w("noMatch") : t("noEvents")}
+        columns={[
+          column(t("when"), ({ at }) => <Time at={at} />),
+          shared.task(),
+          shared.run(),
+          column(t("event"), ({ text }) => <span className="prose">{text}</span>, { width: "50%" }),
+          column(w("log"), ({ attempt }) => (
+            <Link className="figure" to={`/logs/${attempt}`}>
+              {w("log")}
+            </Link>
+          )),
+        ]}
+      />
+    </Panel>
+  );
+}

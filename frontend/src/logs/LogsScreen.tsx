@@ -1,0 +1,19 @@
+import { Outlet } from "react-router";
+import { Page } from "../ui/Page";
+import { Sections } from "../ui/Sections";
+import { useT } from "./texts";
+import "./logs.css";
+
+export function Component() {
+  const t = useT();
+  const links: [string, string][] = [
+    ["/logs", t("history")],
+    ["/logs/events", t("events")],
+    ["/logs/outcomes", t("outcomes")],
+  ];
+  return (
+    <Page title={t("title")} beside={<Sections links={links} />}>
+      <Outlet />
+    </Page>
+  );
+}

@@ -1,0 +1,100 @@
+import { EllipsisOutlined } from "@ant-design/icons";
+import { Button, Dropdown } from "antd";
+import { useNavigate } from "react-router";
+import type { Schema } from "../api/client";
+import { useSay } from "../i18n/say";
+import { useWords } from "../i18n/words";
+import { useCan } from "../shell/session";
+import { Brief, column } from "../ui/columns";
+import { SearchBox, useFilters } from "../ui/filters";
+import { List } from "../ui/List";
+import { Named, runPath } from "../ui/Named";
+import { Panel } from "../ui/Page";
+import { Progress } from "../ui/Progress";
+import { RunStateTag, states } from "../ui/State";
+import { Elapsed, Time } from "../ui/Time";
+import { useDialog } from "./Dialogs";
+import { useT } from "./texts";
+
+type Command = Schema<"MonitorCommand">;
+
+function urgency({ run, due, enabled }: Command) {
+  if (run) return states.indexOf(run.state);
+  return enabled && due ? states.indexOf("waiting") + 0.5 : states.length;
+}
+
+/** Each command's run for the date, the most pressing first. */
+export function Commands({ monitor }: { monitor: Schema<"Monitor"> }) {
+  const t = useT();
+  const w = useWords();
+  const say = useSay();
+  const [{ q }, change] = useFilters<"q">();
+  const commands = monitor.commands
+    .filter(({ id, name = "" }) => `${id} ${name}`.toLowerCase().includes(q?.toLowerCase() ?? ""))
+    .sort((a, b) => urgency(a) - urgency(b));
+
+  function state({ run, enabled, due }: Command) {
+    if (run) return <RunStateTag run={run} />;
+    return <span className="muted">{t(!enabled ? "disabled" : due ? "notStarted" : "noRun")}</span>;
+  }
+
+  const search = (
+    <span className="push">
+      <SearchBox label={t("findCommand")} value={q} onChange={(q) => change({ q })} />
+    </span>
+  );
+  return (
+    <Panel title={t("commands")} count={monitor.commands.length} extra={search}>
+      <List<Command>
+        items={commands}
+        pageSize={15}
+        rowKey={(command) => command.id}
+        empty={w("noMatch")}
+        columns={[
+          column(w("command"), ({ id, name, run }) => <Named id={id} name={name} to={run && runPath(run.id)} />),
+          column(w("state"), state),
+          column(w("progress"), ({ run }) => run && <Progress counts={run.counts} total={run.total} />, {
+            from: "md",
+            width: "18%",
+          }),
+          column(w("started"), ({ run }) => run && <Time at={run.started_at} />, { from: "lg" }),
+          column(w("duration"), ({ run }) => run && <Elapsed of={run} />, { from: "lg" }),
+          column(w("details"), ({ run }) => <Brief text={say(run?.why)} />, { from: "md", width: "28%" }),
+          column(t("actions"), (command) => <Actions command={command} date={monitor.data_date} />, { width: 1 }),
+        ]}
+      />
+    </Panel>
+  );
+}
+
+function Actions({ command: { id, run, enabled }, date }: { command: Command; date: string }) {
+  const t = useT();
+  const navigate = useNavigate();
+  const open = useDialog();
+  const operable = useCan("operator") && enabled;
+  const dialogs = (["start", "backfill", "skipDate"] as const).map((dialog) => ({
+    key: dialog,
+    label: t(dialog),
+    onClick: () => open(dialog, id, date),
+  }));
+  const links = [
+    { key: "runs", label: t("itsRuns"), onClick: () => void navigate(`/runs?command=${encodeURIComponent(id)}`) },
+    {
+      key: "definition",
+      label: t("definition"),
+      onClick: () => void navigate(`/manage/commands/${encodeURIComponent(id)}`),
+    },
+  ];
+  return (
+    <span className="row-actions">
+      {operable && !run && (
+        <Button size="small" className="wide-only" onClick={() => open("start", id, date)}>
+          {t("start")}
+        </Button>
+      )}
+      <Dropdown trigger={["click"]} autoFocus menu={{ items: operable ? [...dialogs, ...links] : links }}>
+        <Button size="small" type="text" icon={<EllipsisOutlined />} aria-label={t("actionsFor", { command: id })} />
+      </Dropdown>
+    </span>
+  );
+}

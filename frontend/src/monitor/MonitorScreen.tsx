@@ -1,0 +1,81 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Alert, Button } from "antd";
+import { useNavigate } from "react-router";
+import { api, unwrap } from "../api/client";
+import { useSay } from "../i18n/say";
+import { useCan } from "../shell/session";
+import { Blank } from "../ui/Blank";
+import { useFilters } from "../ui/filters";
+import { Loading } from "../ui/Loading";
+import { Page, Panel } from "../ui/Page";
+import { ProblemAlert } from "../ui/ProblemAlert";
+import { Finished, Pools, Running, Waiting } from "./Activity";
+import { Attention } from "./Attention";
+import { Commands } from "./Commands";
+import { DateChooser } from "./DateChooser";
+import { Dialogs, MonitorActions } from "./Dialogs";
+import { useT } from "./texts";
+import { Verdict } from "./Verdict";
+import "./monitor.css";
+
+export function Component() {
+  const t = useT();
+  const say = useSay();
+  const [{ date }, change] = useFilters<"date">();
+  const { data, error, refetch } = useQuery({
+    queryKey: ["monitor", date],
+    queryFn: () => unwrap(api.GET("/monitor", { params: { query: { date } } })),
+    placeholderData: keepPreviousData,
+  });
+  const chooser = (
+    <DateChooser date={date ?? data?.data_date} pinned={Boolean(date)} onChange={(date) => change({ date })} />
+  );
+  return (
+    <Page title={t("title")} beside={chooser} actions={<MonitorActions />}>
+      <ProblemAlert error={error} onRetry={() => void refetch()} />
+      {!data && !error && <Loading />}
+      {data?.commands.length === 0 ? <Welcome /> : data && <Verdict monitor={data} />}
+      {data?.warnings.map((warning) => (
+        <Alert key={warning.text} type="warning" showIcon title={say(warning)} />
+      ))}
+      {data && <Attention runs={data.attention} />}
+      {data && data.commands.length > 0 && (
+        <>
+          <Commands monitor={data} />
+          <div className="activity">
+            <div className="page">
+              <Running monitor={data} />
+              <Finished monitor={data} />
+            </div>
+            <div className="page">
+              <Waiting waits={data.waiting} />
+              <Pools pools={data.pools} />
+            </div>
+          </div>
+        </>
+      )}
+      <Dialogs />
+    </Page>
+  );
+}
+
+function Welcome() {
+  const t = useT();
+  const navigate = useNavigate();
+  return (
+    <Panel>
+      <Blank text={t("welcome")}>
+        {useCan("editor") ? (
+          <div className="row">
+            <Button type="primary" onClick={() => void navigate("/manage/commands?new")}>
+              {t("define")}
+            </Button>
+            <Button onClick={() => void navigate("/manage/import")}>{t("import")}</Button>
+          </div>
+        ) : (
+          t("welcomeViewer")
+        )}
+      </Blank>
+    </Panel>
+  );
+}

@@ -1,0 +1,55 @@
+import { type ButtonProps, Form, type FormInstance, Modal } from "antd";
+import type { ReactNode } from "react";
+import { useWords } from "../../i18n/words";
+import { ProblemAlert } from "../../ui/ProblemAlert";
+
+/** What the monitor gives each of its dialogs. */
+export interface DialogProps {
+  command?: string;
+  date?: string;
+  onClose: () => void;
+}
+
+interface Props<Values> {
+  title: string;
+  about?: string;
+  okText?: string;
+  okButton?: ButtonProps;
+  form: FormInstance<Values>;
+  initial?: Partial<Values>;
+  submit: { mutate: (values: Values) => void; isPending: boolean; error: Error | null };
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function FormDialog<Values>({
+  title,
+  about,
+  okText,
+  okButton,
+  form,
+  initial,
+  submit,
+  onClose,
+  children,
+}: Props<Values>) {
+  const w = useWords();
+  return (
+    <Modal
+      open
+      title={title}
+      okText={okText ?? title}
+      cancelText={w("cancel")}
+      okButtonProps={okButton}
+      confirmLoading={submit.isPending}
+      onOk={form.submit}
+      onCancel={onClose}
+    >
+      {about && <p className="muted">{about}</p>}
+      <Form form={form} layout="vertical" initialValues={initial} onFinish={(values) => submit.mutate(values)}>
+        {children}
+      </Form>
+      <ProblemAlert error={submit.error} />
+    </Modal>
+  );
+}

@@ -1,0 +1,62 @@
+import { Navigate, useLocation, useParams } from "react-router";
+import { targetOf } from "../control/control";
+import { ControlButton } from "../control/ControlButton";
+import { useWords } from "../i18n/words";
+import { Loading } from "../ui/Loading";
+import { runPath } from "../ui/Named";
+import { Page } from "../ui/Page";
+import { ProblemAlert } from "../ui/ProblemAlert";
+import { RunStateTag } from "../ui/State";
+import { Summary } from "./Summary";
+import { TaskDrawer } from "./TaskDrawer";
+import { useOutline, useRun } from "./useRun";
+import { Views } from "./Views";
+import "./runs.css";
+
+export function Component() {
+  const { id = "" } = useParams();
+  return <RunScreen key={id} id={id} />;
+}
+
+function RunScreen({ id }: { id: string }) {
+  const w = useWords();
+  const { search } = useLocation();
+  const live = useRun(id);
+  const outline = useOutline(id, live.data?.run.version);
+  const retry = () => void Promise.all([live.refetch(), outline.refetch()]);
+  const problem = <ProblemAlert error={live.error ?? outline.error} onRetry={retry} />;
+  if (!live.data) return <Page title={w("runNumber", { id })}>{live.error ? problem : <Loading />}</Page>;
+
+  const { run, tasks } = live.data;
+  if (String(run.id) !== id) return <Navigate to={runPath(run.id) + search} replace />;
+  const target = targetOf(run);
+  const beside = (
+    <>
+      <RunStateTag run={run} />
+      <span className="muted prose">{[run.name, w("runNumber", { id })].filter(Boolean).join(" · ")}</span>
+    </>
+  );
+  const actions = (
+    <>
+      <ControlButton
+        type={run.at_rest && run.state !== "succeeded" ? "primary" : "default"}
+        control={{ ...target, action: "resume" }}
+      />
+      <ControlButton control={{ ...target, action: "rollback" }} />
+      {!run.ended_at && <ControlButton danger control={{ ...target, action: "stop" }} />}
+    </>
+  );
+  return (
+    <Page title={run.command} beside={beside} actions={actions}>
+      {problem}
+      <Summary run={run} tasks={tasks} />
+      {outline.isPending && <Loading />}
+      {outline.data && (
+        <>
+          <Views run={run} outline={outline.data} tasks={tasks} />
+          <TaskDrawer target={target} outline={outline.data} tasks={tasks} />
+        </>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import { Link } from "react-router";
+import { api, type Schema, unwrap } from "../api/client";
+import { useSay } from "../i18n/say";
+import { useWords } from "../i18n/words";
+import { Brief, column, useColumns } from "../ui/columns";
+import { CommandField, DateRangeField, StateField } from "../ui/fields";
+import { useFilters } from "../ui/filters";
+import { Named, runPath } from "../ui/Named";
+import { Page, Panel } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
+import { Progress } from "../ui/Progress";
+import { runStates, RunStateTag } from "../ui/State";
+import { useT } from "./texts";
+
+export function Component() {
+  const t = useT();
+  const w = useWords();
+  const say = useSay();
+  const shared = useColumns();
+  const [{ command, from, to, ...address }, change] = useFilters<"command" | "from" | "to" | "state">();
+  const query = { command, from, to, state: runStates.find((state) => state === address.state) };
+  const filters = (
+    <>
+      <CommandField className="filter" allowClear value={command} onChange={(command) => change({ command })} />
+      <DateRangeField
+        allowEmpty
+        placeholder={[t("fromDate"), t("toDate")]}
+        value={[from, to]}
+        onChange={([from, to] = []) => change({ from, to })}
+      />
+      <StateField among={runStates} value={query.state} onChange={(state) => change({ state })} />
+    </>
+  );
+  return (
+    <Page title={t("title")}>
+      <Panel extra={filters}>
+        <PagedList<Schema<"Run">>
+          queryKey={["history", "runs", query]}
+          read={(page) => unwrap(api.GET("/runs", { params: { query: { ...query, ...page } } }))}
+          rowKey={(run) => run.id}
+          empty={Object.values(query).some(Boolean) ? w("noMatch") : t("noRuns")}
+          columns={[
+            column(w("run"), (run) => <Link to={runPath(run.id)}>{run.id}</Link>, { from: "md" }),
+            column(w("command"), (run) => <Named id={run.command} name={run.name} to={runPath(run.id)} />),
+            column(w("dataDate"), (run) => <span className="figure">{run.data_date}</span>),
+            column(w("state"), (run) => <RunStateTag run={run} />),
+            column(w("progress"), (run) => <Progress counts={run.counts} total={run.total} />, {
+              from: "md",
+              width: "14%",
+            }),
+            column(w("cause"), (run) => w(`cause.${run.cause}`), { from: "lg" }),
+            shared.started(),
+            shared.duration(),
+            column(w("details"), (run) => <Brief text={say(run.why)} />, { from: "lg", width: "24%" }),
+          ]}
+        />
+      </Panel>
+    </Page>
+  );
+}
