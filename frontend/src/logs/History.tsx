@@ -42,7 +42,7 @@ export function Component() {
         allowEmpty
         placeholder={[t("ranFrom"), t("ranTo")]}
         value={[from, to]}
-        onChange={([from, to] = []) => change({ from, to })}
+        onChange={(range) => change({ from: range?.[0], to: range?.[1] })}
       />
       <StateField among={taskStates} value={query.state} onChange={(state) => change({ state })} />
       <Checkbox

@@ -31,7 +31,7 @@ export function Component() {
       <DateRangeField
         placeholder={[t("firstDate"), t("lastDate")]}
         value={[from, to]}
-        onChange={([from, to] = []) => change({ from, to })}
+        onChange={(range) => change({ from: range?.[0], to: range?.[1] })}
       />
     </>
   );

@@ -1,7 +1,6 @@
 import { Controls, type Edge, MarkerType, Panel, ReactFlow } from "@xyflow/react";
 import { Button } from "antd";
 import { useMemo, useState } from "react";
-import { useTheme } from "../shell/Appearance";
 import { Blank } from "../ui/Blank";
 import { layoutGraph } from "../ui/layoutGraph";
 import { type Box, fold, type Picture } from "./fold";
@@ -36,7 +35,6 @@ function place({ boxes, links }: Picture) {
 
 export function GraphView({ nodes, tasks }: ViewProps) {
   const t = useT();
-  const { dark } = useTheme();
   const openTask = useOpenTask();
   const [{ task, near }, change] = useRunAddress();
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
@@ -69,7 +67,6 @@ export function GraphView({ nodes, tasks }: ViewProps) {
         nodes={flow.nodes}
         edges={flow.edges}
         nodeTypes={nodeTypes}
-        colorMode={dark ? "dark" : "light"}
         ariaLabelConfig={labels}
         fitView
         fitViewOptions={fitting}

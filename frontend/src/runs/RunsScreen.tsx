@@ -26,7 +26,7 @@ export function Component() {
         allowEmpty
         placeholder={[t("fromDate"), t("toDate")]}
         value={[from, to]}
-        onChange={([from, to] = []) => change({ from, to })}
+        onChange={(range) => change({ from: range?.[0], to: range?.[1] })}
       />
       <StateField among={runStates} value={query.state} onChange={(state) => change({ state })} />
     </>
