@@ -17,13 +17,13 @@ import (
 // maxDiff is how many bytes of one diff are shown.
 const maxDiff = 256 << 10
 
-// Versions lists a definition's versions below before (0 for the newest), also if it has been deleted.
+// Versions lists a definition's versions, newest first, also if it has been deleted.
 // Those of a task that is defined in a command are the command's.
-func (c *Catalog) Versions(ctx context.Context, kind types.Kind, id string, before, limit int) ([]types.Version, error) {
+func (c *Catalog) Versions(ctx context.Context, kind types.Kind, id string, page store.Page) ([]types.Version, error) {
 	at := ref{kind, id}
 	home := c.homeOf(at)
-	rows, err := c.store.DefinitionVersions(ctx, home.kind, home.id, store.Page{Before: int64(before), Limit: limit})
-	if err == nil && len(rows) == 0 && before == 0 {
+	rows, err := c.store.DefinitionVersions(ctx, home.kind, home.id, page)
+	if err == nil && len(rows) == 0 && page.Before == 0 {
 		return nil, batch.NotFound(missing(at))
 	}
 	versions := make([]types.Version, len(rows))

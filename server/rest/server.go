@@ -14,6 +14,7 @@ import (
 	"daybreak/api/spec"
 	"daybreak/frontend"
 	"daybreak/server/auth"
+	"daybreak/server/catalog"
 	"daybreak/server/history"
 )
 
@@ -25,6 +26,7 @@ type Server struct {
 
 	Auth    *auth.Service
 	History *history.Service
+	Catalog *catalog.Catalog
 
 	Events *Events
 	Log    *slog.Logger

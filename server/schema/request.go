@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"maps"
 	"net/url"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -27,14 +29,29 @@ func Normalize(schemaName string, body []byte) ([]byte, error) {
 	return w.out, refusal(w.faults)
 }
 
-// CheckQuery checks the types, bounds and choices of the operation's query parameters. It ignores other parameters.
+// CheckQuery refuses query parameters that are unknown, repeated, missing, or not of their type, bounds and choices.
 func (o *Operation) CheckQuery(query url.Values) error {
-	w := walker{exact: true}
-	for _, name := range o.query.keys {
-		for _, value := range query[name] {
-			w.under(step{key: name}, &yaml.Node{Kind: yaml.ScalarNode, Value: value}, o.query.properties[name])
+	return checkParameters(query, o.parameters["query"])
+}
+
+// CheckPath refuses path parameters that are not of their type and choices.
+func (o *Operation) CheckPath(path map[string]string) error {
+	values := url.Values{}
+	for name, value := range path {
+		values.Set(name, value)
+	}
+	return checkParameters(values, o.parameters["path"])
+}
+
+func checkParameters(given url.Values, allowed *shape) error {
+	all := &yaml.Node{Kind: yaml.MappingNode}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		for _, value := range given[name] {
+			all.Content = append(all.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, &yaml.Node{Kind: yaml.ScalarNode, Value: value})
 		}
 	}
+	w := walker{exact: true}
+	w.object(all, allowed)
 	return refusal(w.faults)
 }
 

@@ -38,7 +38,7 @@ type Operation struct {
 	Body         string
 	BodyRequired bool
 
-	query *shape
+	parameters map[string]*shape // by place: path or query
 }
 
 type model struct {
@@ -60,7 +60,7 @@ var embedded = sync.OnceValue(func() *model {
 	for route, item := range Pairs(child(m.root, "paths")) {
 		for method, operation := range Pairs(item) {
 			if method.Value != "parameters" {
-				m.operations = append(m.operations, m.operation(route.Value, method.Value, operation))
+				m.operations = append(m.operations, m.operation(route.Value, method.Value, item, operation))
 			}
 		}
 	}
@@ -79,21 +79,22 @@ func shapeOf(name string) *shape {
 	return found
 }
 
-func (m *model) operation(route, method string, node *yaml.Node) Operation {
+func (m *model) operation(route, method string, item, node *yaml.Node) Operation {
 	operation := Operation{
 		ID: text(node, "operationId"), Method: strings.ToUpper(method), Path: route, Role: types.Role(text(node, "x-role")),
 		BodyRequired: text(node, "requestBody", "required") == "true",
-		query:        &shape{kind: "object"},
+		parameters:   map[string]*shape{"path": {}, "query": {}},
 	}
 	if ref := text(node, "requestBody", "content", "application/json", "schema", "$ref"); ref != "" {
 		operation.Body = path.Base(ref)
 	}
-	for _, parameter := range items(child(node, "parameters")) {
+	for _, parameter := range slices.Concat(items(child(item, "parameters")), items(child(node, "parameters"))) {
 		if ref := text(parameter, "$ref"); ref != "" {
 			parameter = child(m.root, "components", "parameters", path.Base(ref))
 		}
-		if text(parameter, "in") == "query" {
-			operation.query.add(text(parameter, "name"), m.compile(child(parameter, "schema")))
+		place, name := operation.parameters[text(parameter, "in")], text(parameter, "name")
+		if place.add(name, m.compile(child(parameter, "schema"))); text(parameter, "required") == "true" {
+			place.required = append(place.required, name)
 		}
 	}
 	return operation

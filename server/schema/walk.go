@@ -195,7 +195,7 @@ func Repeated(key string) types.Message {
 // unknown reports a key that the shape does not have, and gives the key that was probably meant.
 func (w *walker) unknown(key *yaml.Node, s *shape) string {
 	meant := Nearest(key.Value, s.keys)
-	message := batch.Say("schema.unknown_key", "unknown key “{key}”; the keys here are {keys}", "key", clip(key.Value), "keys", strings.Join(s.keys, ", "))
+	message := batch.Say("schema.unknown_key", "unknown key “{key}”; the keys here are [{keys}]", "key", clip(key.Value), "keys", strings.Join(s.keys, ", "))
 	if meant != "" {
 		message = batch.Say("schema.misspelt_key", "unknown key “{key}”; did you mean “{nearest}”?", "key", clip(key.Value), "nearest", meant)
 	}

@@ -1,0 +1,94 @@
+package rest
+
+import (
+	"context"
+	"strconv"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/catalog"
+)
+
+func (s *Server) ListRelations(_ context.Context, r server.ListRelationsRequestObject) (server.ListRelationsResponseObject, error) {
+	items, next, err := s.Catalog.Relations(r.ID, listing(nil, r.Params.Cursor, r.Params.Limit))
+	return server.ListRelations200JSONResponse{Items: items, Next: next}, err
+}
+
+func (s *Server) CreateRelation(ctx context.Context, r server.CreateRelationRequestObject) (server.CreateRelationResponseObject, error) {
+	relation, err := s.Catalog.AddRelation(ctx, actor(ctx), r.ID, *r.Body)
+	return server.CreateRelation201JSONResponse(relation), err
+}
+
+func (s *Server) UpdateRelation(ctx context.Context, r server.UpdateRelationRequestObject) (server.UpdateRelationResponseObject, error) {
+	relation, err := s.Catalog.UpdateRelation(ctx, actor(ctx), r.ID, r.Task, *r.Body)
+	return server.UpdateRelation200JSONResponse(relation), err
+}
+
+func (s *Server) DeleteRelation(ctx context.Context, r server.DeleteRelationRequestObject) (server.DeleteRelationResponseObject, error) {
+	return server.DeleteRelation204Response{}, s.Catalog.DeleteRelation(ctx, actor(ctx), r.ID, r.Task, value(r.Params.Version))
+}
+
+func (s *Server) ListParameters(_ context.Context, r server.ListParametersRequestObject) (server.ListParametersResponseObject, error) {
+	items, err := s.Catalog.Parameters(r.ID)
+	return server.ListParameters200JSONResponse{Items: items}, err
+}
+
+func (s *Server) CreateParameter(ctx context.Context, r server.CreateParameterRequestObject) (server.CreateParameterResponseObject, error) {
+	parameter, err := s.Catalog.AddParameter(ctx, actor(ctx), r.ID, *r.Body)
+	return server.CreateParameter201JSONResponse(parameter), err
+}
+
+func (s *Server) UpdateParameter(ctx context.Context, r server.UpdateParameterRequestObject) (server.UpdateParameterResponseObject, error) {
+	parameter, err := s.Catalog.UpdateParameter(ctx, actor(ctx), r.ID, r.Name, *r.Body)
+	return server.UpdateParameter200JSONResponse(parameter), err
+}
+
+func (s *Server) DeleteParameter(ctx context.Context, r server.DeleteParameterRequestObject) (server.DeleteParameterResponseObject, error) {
+	return server.DeleteParameter204Response{}, s.Catalog.DeleteParameter(ctx, actor(ctx), r.ID, r.Name, value(r.Params.Version))
+}
+
+func (s *Server) GetSettings(context.Context, server.GetSettingsRequestObject) (server.GetSettingsResponseObject, error) {
+	return server.GetSettings200JSONResponse(s.Catalog.Snapshot().Settings), nil
+}
+
+func (s *Server) UpdateSettings(ctx context.Context, r server.UpdateSettingsRequestObject) (server.UpdateSettingsResponseObject, error) {
+	settings, err := s.Catalog.UpdateSettings(ctx, actor(ctx), *r.Body)
+	return server.UpdateSettings200JSONResponse(settings), err
+}
+
+func (s *Server) ApplyDefinitions(ctx context.Context, r server.ApplyDefinitionsRequestObject) (server.ApplyDefinitionsResponseObject, error) {
+	result, err := s.Catalog.Apply(ctx, actor(ctx), *r.Body)
+	return server.ApplyDefinitions200JSONResponse(result), err
+}
+
+func (s *Server) ExportDefinitions(_ context.Context, r server.ExportDefinitionsRequestObject) (server.ExportDefinitionsResponseObject, error) {
+	file, err := s.Catalog.Export(catalog.Selection{
+		Command: value(r.Params.Command), Alone: value(r.Params.Alone), JSON: value(r.Params.Format) == types.ExportDefinitionsParamsFormatJSON,
+	})
+	return server.ExportDefinitions200TextResponse(file), err
+}
+
+func (s *Server) EnableCommands(ctx context.Context, r server.EnableCommandsRequestObject) (server.EnableCommandsResponseObject, error) {
+	result, err := s.Catalog.Enable(ctx, actor(ctx), *r.Body)
+	return server.EnableCommands200JSONResponse(result), err
+}
+
+func (s *Server) ListVersions(ctx context.Context, r server.ListVersionsRequestObject) (server.ListVersionsResponseObject, error) {
+	page, err := idPage(r.Params.Cursor, r.Params.Limit)
+	if err != nil {
+		return nil, err
+	}
+	versions, err := s.Catalog.Versions(ctx, r.Kind, r.ID, page)
+	items, next := trim(versions, r.Params.Limit, func(v types.Version) string { return strconv.Itoa(v.Version) })
+	return server.ListVersions200JSONResponse{Items: items, Next: next}, err
+}
+
+func (s *Server) GetVersion(ctx context.Context, r server.GetVersionRequestObject) (server.GetVersionResponseObject, error) {
+	version, err := s.Catalog.Version(ctx, r.Kind, r.ID, r.Version)
+	return server.GetVersion200JSONResponse(version), err
+}
+
+func (s *Server) RestoreVersion(ctx context.Context, r server.RestoreVersionRequestObject) (server.RestoreVersionResponseObject, error) {
+	result, err := s.Catalog.Restore(ctx, actor(ctx), r.Kind, r.ID, r.Version, value(r.Params.Shared))
+	return server.RestoreVersion200JSONResponse(result), err
+}
