@@ -13,6 +13,7 @@ import (
 	"daybreak/api/server"
 	"daybreak/api/spec"
 	"daybreak/frontend"
+	"daybreak/server/alert"
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
 	"daybreak/server/history"
@@ -25,6 +26,7 @@ type Server struct {
 	server.StrictServerInterface // nil, until every operation has its handler
 
 	Auth    *auth.Service
+	Alerts  *alert.Service
 	History *history.Service
 	Catalog *catalog.Catalog
 

@@ -1,0 +1,74 @@
+package alert
+
+import (
+	"context"
+	"crypto/tls"
+	"net/url"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+const sendTimeout = 30 * time.Second
+
+// throttledError is a refusal after which the service wants to be left alone for a while.
+type throttledError struct {
+	error
+	wait time.Duration
+}
+
+func (e throttledError) Unwrap() error { return e.error }
+
+// partialError says that a message arrived, but that some of its recipients were refused for good.
+type partialError struct{ error }
+
+func (e partialError) Unwrap() error { return e.error }
+
+// CheckChannel finds what would keep a channel from sending. It connects to nothing, and never repeats the url.
+func CheckChannel(channel *types.Channel) []types.Fault {
+	if channel.Type == types.ChannelTypeMail {
+		return checkMail(channel)
+	}
+	var faults []types.Fault
+	if address, err := url.Parse(channel.URL); err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		faults = append(faults, batch.FaultAt("url", batch.Say("channel.url", "give the webhook's whole address, starting with https:// or http://")))
+	}
+	if channel.Secret != "" && (channel.Type == types.ChannelTypeWecom || channel.Type == types.ChannelTypeSlack) {
+		faults = append(faults, batch.FaultAt("secret", batch.Say("channel.unsigned", "{type} does not sign messages; leave the secret out", "type", channel.Type)))
+	}
+	return faults
+}
+
+// send makes one try to deliver alerts as one message.
+func (s *Service) send(ctx context.Context, channel *types.Channel, alerts []types.Alert) error {
+	if faults := CheckChannel(channel); len(faults) > 0 {
+		return batch.Invalid(faults[0].Message)
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	message := digest{alerts: alerts}
+	if address := s.Definitions().Settings.PublicURL; address != nil {
+		message.publicURL = *address
+	}
+	trust := &tls.Config{RootCAs: s.Roots, MinVersion: tls.VersionTLS12}
+	var err error
+	switch channel.Type {
+	case types.ChannelTypeMail:
+		err = sendMail(ctx, channel, message, trust)
+	case types.ChannelTypeWebhook:
+		err = webhook(channel, message, s.Clock.Now()).send(ctx, trust)
+	default:
+		err = chat(channel, message, s.Clock.Now()).send(ctx, trust)
+	}
+	if err != nil && ctx.Err() != nil {
+		return undelivered(batch.Say("channel.silent", "the channel's server did not answer in time"))
+	}
+	return err
+}
+
+func undelivered(message types.Message) error { return batch.Refuse(batch.KindUnavailable, message) }
+
+func sendingFailed(err error) error {
+	return undelivered(batch.Say("channel.failed", "sending failed: {reason}", "reason", clip(oneLine(err.Error()), 500)))
+}

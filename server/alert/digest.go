@@ -1,0 +1,120 @@
+package alert
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"daybreak/api/types"
+)
+
+const (
+	longestSubject = 200 // bytes
+	longestEntry   = 900
+	// reserve is room for the closing lines of a digest that is cut short.
+	reserve = 40
+)
+
+// digest is one message that stands for one or more alerts.
+type digest struct {
+	alerts    []types.Alert
+	publicURL string
+}
+
+// subject is the alert itself, or a count of each event.
+func (d digest) subject() string {
+	if len(d.alerts) == 1 {
+		return "[Daybreak] " + clip(oneLine(d.alerts[0].Message.Text), longestSubject)
+	}
+	var events []string
+	counts := map[string]int{}
+	for _, alert := range d.alerts {
+		if counts[alert.Event]++; counts[alert.Event] == 1 {
+			events = append(events, alert.Event)
+		}
+	}
+	for i, event := range events {
+		events[i] = fmt.Sprintf("%d %s", counts[event], event)
+	}
+	return fmt.Sprintf("[Daybreak] %d alerts: %s", len(d.alerts), strings.Join(events, ", "))
+}
+
+// text says as much as fits in a number of bytes.
+func (d digest) text(size int) string {
+	if len(d.alerts) == 1 {
+		return clip("[Daybreak] "+d.entry(d.alerts[0], size/2), size)
+	}
+	room := size - reserve - len(d.subject())
+	var shown []int
+	for _, i := range d.byImportance() {
+		if room -= len(d.entry(d.alerts[i], longestEntry)) + len("\n\n"); room < 0 {
+			break
+		}
+		shown = append(shown, i)
+	}
+	slices.Sort(shown)
+	parts := []string{d.subject()}
+	for _, i := range shown {
+		parts = append(parts, d.entry(d.alerts[i], longestEntry))
+	}
+	if left := len(d.alerts) - len(shown); left > 0 {
+		parts = append(parts, fmt.Sprintf("… and %d more", left))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// byImportance puts the first alert of each run and event before the second of any, so that one run's storm does not
+// crowd out the news of another.
+func (d digest) byImportance() []int {
+	type topic struct {
+		run   int64
+		event string
+	}
+	seen := map[topic]int{}
+	order, rank := make([]int, len(d.alerts)), make([]int, len(d.alerts))
+	for i, alert := range d.alerts {
+		key := topic{alert.Run, alert.Event}
+		order[i], rank[i] = i, seen[key]
+		seen[key]++
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank[a] - rank[b] })
+	return order
+}
+
+func (d digest) entry(alert types.Alert, size int) string {
+	text := clip(oneLine(alert.Message.Text), size) + "\n" + alert.CreatedAt.Local().Format("2006-01-02 15:04:05 MST")
+	if link := d.link(alert); link != "" {
+		return text + " " + link
+	}
+	return text
+}
+
+// link leads to the task, the run or the monitor. Without the setting public_url there is none.
+func (d digest) link(alert types.Alert) string {
+	base := strings.TrimRight(d.publicURL, "/")
+	switch {
+	case base == "":
+		return ""
+	case alert.Run == 0:
+		return base + "/"
+	case alert.Task == "":
+		return fmt.Sprintf("%s/runs/%d", base, alert.Run)
+	default:
+		return fmt.Sprintf("%s/runs/%d?task=%s", base, alert.Run, url.QueryEscape(alert.Task))
+	}
+}
+
+// oneLine keeps a task's output from passing for a header or for another alert.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// clip cuts a text to a number of bytes, between characters.
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size-len("…")], "") + "…"
+}

@@ -1,0 +1,145 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	netmail "net/mail"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/wneessen/go-mail"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+const longestMail = 256 << 10
+
+// mailServer is a mail channel's url, read.
+type mailServer struct {
+	host, port string
+	implicit   bool // TLS from the first byte, as opposed to STARTTLS
+	plain      bool // no TLS even if it is offered
+}
+
+func parseMailServer(address string) (mailServer, bool) {
+	if !strings.Contains(address, "://") {
+		address = "smtp://" + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || parsed.User != nil || strings.Trim(parsed.Path, "/") != "" {
+		return mailServer{}, false
+	}
+	server := mailServer{host: parsed.Hostname(), port: cmp.Or(parsed.Port(), "25"), plain: parsed.RawQuery == "tls=off"}
+	if parsed.Scheme == "smtps" || server.port == "465" {
+		server.implicit, server.port = true, cmp.Or(parsed.Port(), "465")
+	}
+	return server, (parsed.Scheme == "smtp" || parsed.Scheme == "smtps") && (parsed.RawQuery == "" || server.plain && !server.implicit)
+}
+
+func checkMail(channel *types.Channel) (faults []types.Fault) {
+	if _, ok := parseMailServer(channel.URL); !ok {
+		faults = append(faults, batch.FaultAt("url", batch.Say("channel.mail_url",
+			"give the mail server as smtp://HOST:PORT, smtps://HOST:PORT or smtp://HOST:PORT?tls=off, with user and password in their own keys")))
+	}
+	check := func(field, address string) {
+		if _, err := netmail.ParseAddress(address); err != nil {
+			faults = append(faults, batch.FaultAt(field, batch.Say("channel.address", "\"{address}\" is not one mail address, such as ops@example.com", "address", address)))
+		}
+	}
+	check("from", sender(channel))
+	if len(channel.To) == 0 {
+		faults = append(faults, batch.FaultAt("to", batch.Say("channel.no_recipient", "name at least one recipient")))
+	}
+	for i, address := range channel.To {
+		check(fmt.Sprintf("to[%d]", i), address)
+	}
+	return faults
+}
+
+func sender(channel *types.Channel) string { return cmp.Or(channel.From, channel.User) }
+
+// sendMail gives each recipient a copy of their own, so that a closed mailbox keeps the alert from nobody else.
+func sendMail(ctx context.Context, channel *types.Channel, message digest, trust *tls.Config) error {
+	client, err := mailClient(ctx, channel, trust)
+	if err != nil {
+		return err
+	}
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil {
+		return sendingFailed(err)
+	}
+	defer func() { _ = client.CloseWithSMTPClient(session) }() // what was accepted stays so
+
+	subject, text := message.subject(), message.text(longestMail)
+	var refusals []error
+	for _, recipient := range channel.To {
+		letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
+		letter.Subject(subject)
+		letter.SetGenHeader("Auto-Submitted", "auto-generated")
+		letter.SetBodyString(mail.TypeTextPlain, text)
+		if err := errors.Join(letter.From(sender(channel)), letter.To(recipient)); err != nil {
+			return sendingFailed(err)
+		}
+		err := client.SendWithSMTPClient(session, letter)
+		if refusal, ok := errors.AsType[*mail.SendError](err); ok && refusal.Reason == mail.ErrSMTPRcptTo && refusal.ErrorCode() >= 500 {
+			refusals = append(refusals, err)
+		} else if err != nil {
+			return sendingFailed(err)
+		}
+	}
+	switch len(refusals) {
+	case 0:
+		return nil
+	case len(channel.To):
+		return sendingFailed(errors.Join(refusals...))
+	default:
+		return partialError{sendingFailed(errors.Join(refusals...))}
+	}
+}
+
+// mailClient insists on TLS when there is a password to send, and otherwise uses it where it is offered.
+func mailClient(ctx context.Context, channel *types.Channel, trust *tls.Config) (*mail.Client, error) {
+	server, _ := parseMailServer(channel.URL)
+	trust.ServerName = server.host
+	policy := mail.TLSOpportunistic
+	switch {
+	case server.implicit || server.plain:
+		policy = mail.NoTLS
+	case channel.User != "":
+		policy = mail.TLSMandatory
+	}
+	// The library heeds a context only while it connects, and leaves the connection open after some failures.
+	dial := func(dialing context.Context, network, _ string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(dialing, network, net.JoinHostPort(server.host, server.port))
+		if err != nil {
+			return nil, err
+		}
+		context.AfterFunc(ctx, func() { _ = conn.Close() })
+		if server.implicit {
+			return tls.Client(conn, trust), nil
+		}
+		return conn, nil
+	}
+	options := []mail.Option{mail.WithDialContextFunc(dial), mail.WithTLSPolicy(policy), mail.WithTLSConfig(trust), mail.WithTimeout(sendTimeout)}
+	if channel.User != "" {
+		password, set := channel.Password, true
+		if channel.PasswordEnv != "" {
+			password, set = os.LookupEnv(channel.PasswordEnv)
+		}
+		if !set {
+			return nil, undelivered(batch.Say("channel.no_password", "the server's environment has no {name}", "name", channel.PasswordEnv))
+		}
+		mechanisms := []mail.SMTPAuthType{mail.SMTPAuthPlain, mail.SMTPAuthLogin, mail.SMTPAuthCramMD5, mail.SMTPAuthNTLM}
+		if server.plain {
+			mechanisms = []mail.SMTPAuthType{mail.SMTPAuthCramMD5, mail.SMTPAuthPlainNoEnc, mail.SMTPAuthLoginNoEnc}
+		}
+		options = append(options, mail.WithUsername(channel.User), mail.WithPassword(password), mail.WithOpportunisticSMTPAuth(mechanisms...))
+	}
+	return mail.NewClient(server.host, options...)
+}

@@ -1,0 +1,74 @@
+package alert
+
+import (
+	"context"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"daybreak/server/batch"
+)
+
+const (
+	watchEvery = 10 * time.Second
+	// A disk is low with less than a tenth free, unless that is still plenty.
+	lowShare = 10
+	plenty   = 2 << 30
+
+	eventTrouble   = "trouble"
+	eventLowDisk   = "low_disk"
+	eventRecovered = "recovered"
+)
+
+// watch raises one alert when the server gets into trouble, and one when that is over.
+func (s *Service) watch(ctx context.Context) {
+	ticker := s.Clock.NewTicker(watchEvery)
+	defer ticker.Stop()
+	var condition condition
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.Chan():
+		}
+		condition.checkDispatch(s, s.Ready())
+		if free, size, err := diskSpace(s.Dir); err == nil {
+			condition.checkDisk(s, free, size)
+		}
+	}
+}
+
+// condition is what has been seen and said so far.
+type condition struct {
+	unready int // checks in a row
+	lowDisk bool
+}
+
+// checkDispatch lets one bad check pass, which may be a restart of the database.
+func (c *condition) checkDispatch(s *Service, trouble error) {
+	const alarming = 2
+	if trouble == nil {
+		if c.unready >= alarming {
+			s.Notify(eventRecovered, batch.Say("alert.trouble_over", "tasks are being started again"))
+		}
+		c.unready = 0
+		return
+	}
+	if c.unready++; c.unready == alarming {
+		s.Notify(eventTrouble, batch.Say("alert.trouble", "no task can be started: {reason}", "reason", trouble))
+	}
+}
+
+// checkDisk wants a margin before it calls a disk well again, so that one near the limit does not flap.
+func (c *condition) checkDisk(s *Service, free, size uint64) {
+	limit := min(size/lowShare, plenty)
+	switch {
+	case !c.lowDisk && free < limit:
+		c.lowDisk = true
+		s.Notify(eventLowDisk, batch.Say("alert.low_disk", "only {free} is free on the disk of {dir}; no task starts once it is full",
+			"free", humanize.IBytes(free), "dir", s.Dir))
+	case c.lowDisk && free > limit+limit/4:
+		c.lowDisk = false
+		s.Notify(eventRecovered, batch.Say("alert.disk_over", "{free} is free again on the disk of {dir}", "free", humanize.IBytes(free), "dir", s.Dir))
+	}
+}
