@@ -29,7 +29,7 @@ CREATE INDEX runs_command ON runs (command, id);
 CREATE INDEX runs_date ON runs (data_date, id);
 CREATE INDEX runs_state ON runs (state, id);
 CREATE INDEX runs_open ON runs (id) WHERE open;
-CREATE INDEX runs_stale ON runs (id) WHERE stale > 0;
+CREATE INDEX runs_troubled ON runs (id) WHERE newest AND (state IN ('failed', 'stopped', 'missed', 'rolled_back') OR stale > 0);
 
 -- A run's frozen variables, apart from its state because they are large and seldom change.
 CREATE TABLE run_inputs (

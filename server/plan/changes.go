@@ -38,9 +38,10 @@ func (c *Changes) Durable() bool {
 type RunChange struct {
 	Run     *Run
 	Summary types.Run
-	Created bool
-	Inputs  *variable.Frozen // if they have changed
-	Removed []string         // tasks that its new version lacks
+	// Supersedes means that it is new, and now stands for its date.
+	Supersedes bool
+	Inputs     *variable.Frozen // if they have changed
+	Removed    []string         // tasks that its new version lacks
 }
 
 // TaskChange is a task whose row is to be written.

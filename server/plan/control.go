@@ -22,6 +22,14 @@ type Request struct {
 	asked bool
 }
 
+// NeedReason refuses a decision that comes without a reason.
+func (by Person) NeedReason() error {
+	if by.Reason == "" {
+		return batch.Faulty(batch.FaultAt("reason", batch.Say("task.reason", "give a reason: it is kept in the history")))
+	}
+	return nil
+}
+
 func (r *Run) step(i int, action types.StepAction) types.Step {
 	return types.Step{Run: r.ID, Command: r.Command, DataDate: r.DataDate, Task: r.id(i), Action: action}
 }
@@ -82,8 +90,8 @@ func (p *Plan) Control(r *Run, name string, action types.TaskAction, request Req
 		return p.rerun(r, nodes, request)
 	}
 	decides := action == types.TaskActionSkip || action == types.TaskActionForce
-	if decides && request.By.Reason == "" && !request.DryRun {
-		return nil, batch.Faulty(batch.FaultAt("reason", batch.Say("task.reason", "give a reason: it is kept in the history")))
+	if err := request.By.NeedReason(); err != nil && decides && !request.DryRun {
+		return nil, err
 	}
 	var steps []types.Step
 	for _, i := range nodes {

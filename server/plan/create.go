@@ -47,7 +47,7 @@ func (p *Plan) Create(c Creation) (*Run, error) {
 	} else {
 		p.add(r)
 	}
-	r.dormant = false
+	r.dormant = r.dormant && r.Cause == types.CauseRepeatAfter // nobody asked for that one here
 	for _, i := range held {
 		t := p.edit(r, i)
 		t.State, t.By = types.TaskStateHeld, Person{Name: r.StartedBy}
@@ -83,7 +83,7 @@ func (p *Plan) add(r *Run) {
 	}
 	p.Load(r)
 	change := p.editRun(r)
-	change.Created, change.Inputs = true, &r.Inputs
+	change.Supersedes, change.Inputs = true, &r.Inputs
 }
 
 // replace puts another version of a run in its place.
@@ -99,10 +99,10 @@ func (p *Plan) replace(old, r *Run) {
 		if t == &old.blank {
 			continue
 		}
-		if at, kept := r.Graph.Find(old.id(i)); kept && r.task(at) == t {
-			p.edit(r, at)
-		} else {
+		if at, kept := r.Graph.Find(old.id(i)); !kept || r.task(at) != t {
 			change.Removed = append(change.Removed, old.id(i))
+		} else if old.nodes[i].changed {
+			p.edit(r, at)
 		}
 	}
 	p.recheck(r, "")
@@ -124,7 +124,7 @@ func (p *Plan) SkipDate(r *Run, by Person) error {
 	switch {
 	case r.tally[tallyLive] > 0:
 		return r.busy(r.first(tallyLive))
-	case r.State == types.RunStateSucceeded && !r.StartedAt.Equal(p.now):
+	case r.State == types.RunStateSucceeded && r.tally[tallyStale] == 0 && (r.Skipped || r.Cause != types.CauseSkip):
 		return batch.Conflict(batch.Say("run.done", "run {run} has succeeded; there is nothing left to do in it", "run", r.ID))
 	}
 	p.editRun(r)

@@ -27,7 +27,7 @@ func (p *Plan) send(at place) {
 	job.Ticket, job.Try, job.Deadline = live.Ticket, live.Try, live.Deadline
 	if action.Expression != "" {
 		job.Tasks = map[string]batch.TaskFacts{}
-		for _, id := range expr.Tasks(action.Expression) {
+		for _, id := range append(expr.Tasks(action.Expression), action.ReplicateTask) {
 			if other, found := r.Graph.Paired(i, id); found {
 				job.Tasks[id] = batch.TaskFacts{State: r.task(other).State, Out: r.task(other).Outputs}
 			}

@@ -123,3 +123,19 @@ func (r *Run) path(i int, template string) (string, error) {
 	}
 	return batch.Expand(template, batch.AsPath, r.lookup(i))
 }
+
+// Meets tells whether a task of the run, or every expansion of it, satisfies another command's need.
+func (r *Run) Meets(task string) Answer {
+	nodes := r.Graph.Select(task)
+	if len(nodes) == 0 && !r.Skipped {
+		return Answer{Why: batch.Say("wait.need_unknown", "waits for {task} of {command} for {date}, but run {run} has no such task",
+			"task", task, "command", r.Command, "date", r.DataDate, "run", r.ID)}
+	}
+	for _, i := range nodes {
+		if !r.task(i).Met && !r.Skipped {
+			return Answer{Why: batch.Say("wait.need_task", "waits for {task} of {command} for {date} (run {run})",
+				"task", r.id(i), "command", r.Command, "date", r.DataDate, "run", r.ID)}
+		}
+	}
+	return Answer{Met: true}
+}

@@ -139,15 +139,8 @@ func (p *Plan) Wake(r *Run) {
 	}
 }
 
-// Awake lists the runs that are not dormant and will go on by themselves.
-func (p *Plan) Awake() (ids []int64) {
-	for _, r := range p.runs {
-		if !r.dormant && r.progressing() {
-			ids = append(ids, r.ID)
-		}
-	}
-	return ids
-}
+// Awake tells whether a run goes on by itself.
+func (r *Run) Awake() bool { return !r.dormant && r.progressing() }
 
 // Running counts the executions that hold a slot.
 func (p *Plan) Running() int { return p.runner.used }

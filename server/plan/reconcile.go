@@ -83,6 +83,7 @@ func (p *Plan) executing() (places []place) {
 // RunnerDown holds back new work until the next Reconcile.
 func (p *Plan) RunnerDown(trouble *types.Message) {
 	p.runner.up, p.runner.trouble = false, trouble
+	p.reviewRuns()
 }
 
 // Attempt describes a live attempt, and tells whether there is one with this id.

@@ -14,6 +14,8 @@ type Resumption struct {
 	// Source is what the run is made from henceforth: its own version with today's calendars, or the latest.
 	Source  Source
 	Version int
+	Params  map[string]string
+	Latest  bool
 }
 
 // Resume runs what failed, stopped, was lost, was rolled back or is stale, and submits further stages.
@@ -38,7 +40,7 @@ func (p *Plan) Resume(old *Run, resumption Resumption) ([]types.Step, error) {
 			repair.seed(r, i, fateRedo)
 		}
 	}
-	moves := r.Version != old.Version || r.Halt != "" || r.Through != nil
+	moves := resumption.Latest && r.State != types.RunStateSucceeded || r.Version != old.Version || r.Halt != "" || r.Through != nil
 	if len(repair.runs) == 0 && !moves && !old.dormant {
 		return nil, old.nothingToResume()
 	}
@@ -66,7 +68,7 @@ func (r *Run) onto(resumption Resumption) (*Run, error) {
 		}
 	}
 	moved := NewRun(r.Record, resumption.Source, tasks)
-	moved.Version = resumption.Version
+	moved.Version, moved.Params = resumption.Version, resumption.Params
 	_, err := moved.check(nil)
 	return moved, err
 }

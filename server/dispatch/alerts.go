@@ -1,0 +1,49 @@
+package dispatch
+
+import (
+	"slices"
+
+	"daybreak/api/types"
+	"daybreak/server/plan"
+	"daybreak/server/store"
+)
+
+// address turns the plan's notices into an alert for each channel that wants them.
+func (d *Dispatcher) address(notices []plan.Notice) (alerts []store.NewAlert) {
+	for _, notice := range notices {
+		r := notice.Run
+		for _, channel := range d.channels(notice) {
+			alerts = append(alerts, store.NewAlert{
+				Channel: channel, Event: string(notice.Event), Run: r.ID, Command: r.Command, DataDate: r.DataDate,
+				Task: notice.Task, Message: notice.Message,
+			})
+		}
+	}
+	return alerts
+}
+
+// channels follows the command's rules as they are now, so that a rule added during the night counts.
+func (d *Dispatcher) channels(notice plan.Notice) (channels []string) {
+	command := notice.Run.Graph.Command
+	if current := d.defs.Commands[command.ID]; current != nil {
+		command = current
+	}
+	rules, event := notice.Rules, notice.Event
+	if event == plan.EventRecovered {
+		event = types.AlertEventFailed
+	}
+	if notice.Task == "" || event != types.AlertEventSucceeded {
+		rules = slices.Concat(rules, command.Alerts)
+	}
+	if fallback := d.defs.Settings.DefaultChannel; len(command.Alerts) == 0 && fallback != nil {
+		rules = append(slices.Clip(rules), types.AlertRule{Channel: *fallback})
+	}
+	for _, rule := range rules {
+		wanted := slices.Contains(rule.Events, event) ||
+			len(rule.Events) == 0 && event != types.AlertEventSucceeded && event != types.AlertEventWarning
+		if wanted && d.defs.Channels[rule.Channel] != nil && !slices.Contains(channels, rule.Channel) {
+			channels = append(channels, rule.Channel)
+		}
+	}
+	return channels
+}

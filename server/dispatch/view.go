@@ -1,0 +1,169 @@
+package dispatch
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/plan"
+	"daybreak/server/store"
+)
+
+// Resolve reads a run's name: its number, or COMMAND@DATE for the date's newest run.
+func (d *Dispatcher) Resolve(ctx context.Context, name string) (int64, error) {
+	command, text, dated := strings.Cut(name, "@")
+	if !dated {
+		id, err := strconv.ParseInt(name, 10, 64)
+		if err != nil {
+			return 0, batch.Invalid(batch.Say("run.name", "“{name}” names no run; give its number, or COMMAND@DATE", "name", name))
+		}
+		return id, nil
+	}
+	date, err := DateAt("id", text)
+	if err != nil {
+		return 0, err
+	}
+	runs, err := d.config.Store.DateOutcomes(ctx, command, date.String(), date.String())
+	if err != nil {
+		return 0, err
+	} else if len(runs) == 0 {
+		return 0, batch.NotFound(batch.Say("run.none", "{command} has no run for {date}", "command", command, "date", date))
+	}
+	return runs[0].ID, nil
+}
+
+// Look says how a run is to be read.
+type Look struct {
+	Since int64
+	// Wait holds the answer back for this long, or until the run is at rest.
+	Wait time.Duration
+	// Attend has a temporary server dispatch the run.
+	Attend bool
+}
+
+// View reads a run with its tasks.
+func (d *Dispatcher) View(ctx context.Context, name string, look Look) (run types.Run, err error) {
+	id, err := d.Resolve(ctx, name)
+	if err != nil {
+		return run, err
+	}
+	if look.Attend && d.config.Temporary {
+		_ = d.round(ctx, func() error { // a store in trouble shows in the answer
+			if r := d.plan.Run(id); r != nil {
+				d.plan.Wake(r)
+			}
+			return nil
+		}, func() {})
+	}
+	if look.Wait > 0 {
+		d.awaitRest(ctx, id, look.Wait)
+	}
+	unready := d.locked(ctx, func() error {
+		if r := d.plan.Run(id); r != nil {
+			run = d.plan.View(r, look.Since)
+		}
+		return nil
+	})
+	if run.ID == 0 {
+		r, err := d.sources.read(ctx, id, true)
+		if err != nil {
+			return run, err
+		}
+		var trouble *types.Message
+		if unready != nil {
+			trouble = new(batch.MessageOf(unready))
+		}
+		run = plan.Inspect(r, plan.Config{Now: d.now()}, trouble)
+	}
+	if run.AtRest {
+		d.flags.await(ctx)
+	}
+	return run, nil
+}
+
+func (d *Dispatcher) awaitRest(ctx context.Context, id int64, patience time.Duration) {
+	var rest <-chan struct{}
+	unready := d.locked(ctx, func() error {
+		if r := d.plan.Run(id); r != nil && !r.AtRest() {
+			rest = await(d.restWait, id)
+		}
+		return nil
+	})
+	if unready != nil {
+		patience = min(patience, retryDelay)
+	} else if rest == nil {
+		return
+	}
+	select {
+	case <-rest:
+	case <-ctx.Done():
+	case <-time.After(patience):
+	}
+}
+
+// WaitAttempt gives a channel that is closed once an attempt is no longer live.
+func (d *Dispatcher) WaitAttempt(ctx context.Context, id int64) <-chan struct{} {
+	select {
+	case <-d.begun:
+	case <-ctx.Done():
+	}
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	ended := await(d.endWait, id)
+	if d.plan != nil {
+		if _, live := d.plan.Attempt(id); !live {
+			release(d.endWait, id)
+		}
+	}
+	return ended
+}
+
+// Graph reads a run's tasks and relations as they were frozen.
+func (d *Dispatcher) Graph(ctx context.Context, name string) (types.Graph, error) {
+	id, err := d.Resolve(ctx, name)
+	if err != nil {
+		return types.Graph{}, err
+	}
+	r, err := d.sources.read(ctx, id, false)
+	if err != nil {
+		return types.Graph{}, err
+	}
+	return plan.Describe(r.Graph), nil
+}
+
+// Runs lists runs without their tasks, newest first.
+func (d *Dispatcher) Runs(ctx context.Context, filter store.RunFilter) ([]types.Run, error) {
+	runs, err := d.config.Store.Runs(ctx, filter)
+	_ = d.locked(ctx, func() error { // without a plan, the store's last word stands
+		d.refresh(runs)
+		return nil
+	})
+	return runs, err
+}
+
+// refresh gives loaded runs their present counts and reasons.
+func (d *Dispatcher) refresh(runs []types.Run) {
+	for i, run := range runs {
+		if r := d.plan.Run(run.ID); r != nil {
+			runs[i] = d.plan.Summary(r)
+		}
+	}
+}
+
+// Condition fills in what the dispatcher knows of the system.
+func (d *Dispatcher) Condition(ctx context.Context) types.System {
+	system := types.System{Store: d.config.Store.Kind(), Timezone: d.config.Zone.String(), Temporary: d.config.Temporary}
+	if system.Timezone == "Local" {
+		system.Timezone = d.now().In(d.config.Zone).Format("UTC-07:00")
+	}
+	if err := d.locked(ctx, func() error {
+		system.Pause, system.Trouble = d.plan.Pause(), d.peers.trouble
+		return nil
+	}); err != nil {
+		system.Trouble = new(batch.MessageOf(err))
+	}
+	return system
+}

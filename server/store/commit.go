@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/plan"
+)
+
+// Batch is all that one round of the dispatcher records.
+type Batch struct {
+	*plan.Changes
+	Now    time.Time
+	Audit  []types.AuditRecord
+	Events []types.TaskEvent
+	Alerts []NewAlert
+	Pause  *types.Pause
+	// FlagSerial is above that of every earlier batch.
+	FlagSerial int64
+}
+
+// NewAlert is a message that is to be delivered through a channel.
+type NewAlert struct {
+	Channel, Event          string
+	Run                     int64
+	Command, DataDate, Task string
+	Message                 types.Message
+}
+
+// Commit records a batch in one durable transaction. After an error it may or may not have been recorded.
+func (l *Leader) Commit(ctx context.Context, b Batch) error {
+	fence := write{`UPDATE leader SET last_run = $1, last_attempt = $2 WHERE epoch = $3`, [][]any{{b.LastRun, b.LastAttempt, l.epoch}}}
+	writes := append([]write{fence}, runWrites(b)...)
+	calls, err := l.prepare(ctx, append(append(writes, taskWrites(b)...), noticeWrites(b)...))
+	if err != nil {
+		return err
+	}
+	return l.store.writeSQL(ctx, func(tx *sql.Tx) error {
+		var prepared, bound *sql.Stmt
+		for i, c := range calls {
+			if c.statement != prepared {
+				prepared, bound = c.statement, tx.StmtContext(ctx, c.statement)
+			}
+			result, err := bound.ExecContext(l.statementContext(ctx), c.args...)
+			if err != nil {
+				return err
+			}
+			if rows, _ := result.RowsAffected(); i == 0 && rows == 0 {
+				return ErrTaken
+			}
+		}
+		return auditSQL(ctx, tx, b.Audit...)
+	})
+}
+
+// statementContext spares SQLite's driver a goroutine for each statement; it never waits on a network.
+func (l *Leader) statementContext(ctx context.Context) context.Context {
+	if l.store.kind == SQLite {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+func runWrites(b Batch) []write {
+	older := write{text: `UPDATE runs SET newest = (id = $3) WHERE command = $1 AND data_date = $2 AND newest`}
+	runs := write{text: `INSERT INTO runs (id, command, data_date, slot, newest, open, state, stale, warnings, summary, detail) VALUES %s
+		ON CONFLICT (id) DO UPDATE SET open = excluded.open, state = excluded.state, stale = excluded.stale,
+		warnings = excluded.warnings, summary = excluded.summary, detail = excluded.detail`}
+	inputs := write{text: `INSERT INTO run_inputs (run_id, inputs) VALUES %s ON CONFLICT (run_id) DO UPDATE SET inputs = excluded.inputs`}
+	removed := write{text: `DELETE FROM run_tasks WHERE run_id = $1 AND task = $2`}
+	for _, change := range b.Runs {
+		r, summary := change.Run, change.Summary
+		runs.rows = append(runs.rows, []any{
+			r.ID, r.Command, r.DataDate, storable(r.Slot), !r.Superseded, r.Open(), string(r.State),
+			summary.Stale, summary.Warnings, encode(summary), encode(r.Record),
+		})
+		if change.Supersedes && !r.Superseded {
+			older.rows = append(older.rows, []any{r.Command, r.DataDate, r.ID})
+		}
+		if change.Inputs != nil {
+			inputs.rows = append(inputs.rows, []any{r.ID, encode(change.Inputs)})
+		}
+		for _, task := range change.Removed {
+			removed.rows = append(removed.rows, []any{r.ID, task})
+		}
+	}
+	writes := []write{runs, older, inputs, removed}
+	if b.Pause != nil {
+		writes = append(writes, write{`UPDATE leader SET pause = $1`, [][]any{{encode(b.Pause)}}})
+	}
+	return writes
+}
+
+func taskWrites(b Batch) []write {
+	tasks := write{text: `INSERT INTO run_tasks (run_id, task, state, met, detail) VALUES %s
+		ON CONFLICT (run_id, task) DO UPDATE SET state = excluded.state, met = excluded.met, detail = excluded.detail`}
+	for _, change := range b.Tasks {
+		tasks.rows = append(tasks.rows, []any{change.Run, change.ID, string(change.Task.State), change.Task.Met, encode(change.Task)})
+	}
+	attempts := write{text: `INSERT INTO attempts (id, run_id, command, data_date, task, name, kind, number, undoes, state, cause,
+		actor, reason, runner, started_at, ended_at, steps, exit_code, error, warning, parameters, outputs) VALUES %s
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, actor = excluded.actor, reason = excluded.reason,
+		runner = excluded.runner, started_at = excluded.started_at, ended_at = excluded.ended_at, steps = excluded.steps,
+		exit_code = excluded.exit_code, error = excluded.error, warning = excluded.warning,
+		parameters = excluded.parameters, outputs = excluded.outputs`}
+	for i := range b.Attempts {
+		a := &b.Attempts[i]
+		var exitCode any
+		if a.ExitCode != nil {
+			exitCode = int64(int32(*a.ExitCode)) // Windows has codes above the column's range
+		}
+		attempts.rows = append(attempts.rows, []any{
+			a.ID, a.Run, a.Command, a.DataDate, a.Task, storable(a.Name), string(a.Kind), int64(a.Number), a.Undoes, string(a.State),
+			string(a.Cause), storable(a.Actor), storable(a.Reason), a.Runner, micros(a.StartedAt), micros(a.EndedAt), int64(a.Steps), exitCode,
+			encodeIf(a.Error != nil, a.Error), encodeIf(a.Warning != nil, a.Warning),
+			encodeIf(len(a.Parameters) > 0, a.Parameters), encodeIf(len(a.Outputs) > 0, a.Outputs),
+		})
+	}
+	consumed := write{text: `INSERT INTO consumptions (command, to_date, from_date, task, run_id, consumer) VALUES %s ON CONFLICT DO NOTHING`}
+	for _, c := range b.Consumptions {
+		consumed.rows = append(consumed.rows, []any{c.Command, c.To, c.From, c.Task, c.Run, c.Consumer})
+	}
+	events := write{text: `INSERT INTO task_events (attempt, run_id, command, data_date, task, at, text) VALUES %s`}
+	for _, e := range b.Events {
+		events.rows = append(events.rows, []any{e.Attempt, e.Run, e.Command, e.DataDate, e.Task, micros(e.At), storable(e.Text)})
+	}
+	return []write{tasks, attempts, consumed, events}
+}
+
+func noticeWrites(b Batch) []write {
+	alarms := write{text: `INSERT INTO alarms (run_id, command, data_date, task, name, attempt, state, started_at, failed_at, error) VALUES %s`}
+	for _, a := range b.Alarms {
+		alarms.rows = append(alarms.rows, []any{
+			a.Run, a.Command, a.DataDate, a.Task, storable(a.Name), a.Attempt, string(a.State), micros(a.StartedAt), micros(a.FailedAt), encode(a.Error),
+		})
+	}
+	alerts := write{text: `INSERT INTO alerts (channel, event, run_id, command, data_date, task, message, created_at) VALUES %s`}
+	for _, a := range b.Alerts {
+		alerts.rows = append(alerts.rows, []any{a.Channel, a.Event, a.Run, a.Command, a.DataDate, a.Task, encode(a.Message), micros(b.Now)})
+	}
+	flags := write{text: `INSERT INTO flags (dir, path, run_id, present, serial) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (dir, path) DO UPDATE SET run_id = excluded.run_id, present = excluded.present, serial = excluded.serial`}
+	for _, f := range b.Flags {
+		flags.rows = append(flags.rows, []any{storable(f.Dir), storable(f.Path), f.Run, f.Present, b.FlagSerial})
+	}
+	return []write{alarms, alerts, flags}
+}
+
+// encode writes one of the dispatcher's records, none of which holds anything that JSON cannot.
+func encode(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+func encodeIf(present bool, value any) string {
+	if !present {
+		return ""
+	}
+	return encode(value)
+}

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/plan"
+	"daybreak/server/variable"
+)
+
+// RunFilter narrows a list of runs. Its zero value takes all.
+type RunFilter struct {
+	Command, Date, From, To string
+	State                   types.RunState
+	// Newest takes only the run that stands for each command and date.
+	Newest bool
+	Before int64
+	Limit  int
+}
+
+// Runs lists runs as of their last change of state, newest first.
+func (s *Store) Runs(ctx context.Context, filter RunFilter) ([]types.Run, error) {
+	query := s.runs(ctx).Scopes(equal("command", filter.Command), equal("data_date", filter.Date), equal("state", filter.State),
+		equal("newest", filter.Newest), Page{filter.Before, filter.Limit}.newestFirst("id"))
+	if filter.From != "" {
+		query = query.Where("data_date >= ?", filter.From)
+	}
+	if filter.To != "" {
+		query = query.Where("data_date <= ?", filter.To)
+	}
+	return summaries(query)
+}
+
+// Newest gives the run that stands for each date of a command in a range.
+func (s *Store) Newest(ctx context.Context, command, from, to string) (map[string]types.Run, error) {
+	runs, err := summaries(s.runs(ctx).Where("command = ? AND data_date BETWEEN ? AND ? AND newest", command, from, to))
+	byDate := make(map[string]types.Run, len(runs))
+	for _, run := range runs {
+		byDate[run.DataDate] = run
+	}
+	return byDate, err
+}
+
+// RunByID reads one run without its tasks.
+func (s *Store) RunByID(ctx context.Context, id int64) (types.Run, error) {
+	runs, err := summaries(s.runs(ctx).Where("id = ?", id))
+	if err != nil || len(runs) == 0 {
+		return types.Run{}, orNoRun(err, id)
+	}
+	return runs[0], nil
+}
+
+// Rivals lists the runs that may be in the way of a new one: the date's newest, and the one with its slot.
+func (s *Store) Rivals(ctx context.Context, command, date, slot string) ([]types.Run, error) {
+	return summaries(s.read(ctx).Raw(`SELECT summary FROM runs WHERE command = @command AND data_date = @date AND (newest OR slot = @slot)
+		UNION SELECT summary FROM runs WHERE command = @command AND slot = @slot AND slot <> ''`,
+		sql.Named("command", command), sql.Named("date", date), sql.Named("slot", storable(slot))))
+}
+
+// Troubled lists the latest runs that stand for their date and cannot succeed without a person.
+func (s *Store) Troubled(ctx context.Context, limit int) ([]types.Run, error) {
+	return summaries(s.read(ctx).Raw(`SELECT summary FROM runs
+		WHERE newest AND (state IN ('failed', 'stopped', 'missed', 'rolled_back') OR stale > 0) ORDER BY id DESC LIMIT ?`, limit))
+}
+
+// LatestDate gives the latest data date up to a day that has a run, or "".
+func (s *Store) LatestDate(ctx context.Context, upTo string) (date string, err error) {
+	err = s.read(ctx).Raw("SELECT data_date FROM runs WHERE data_date <= ? ORDER BY data_date DESC LIMIT 1", upTo).Scan(&date).Error
+	return date, err
+}
+
+// LaterDates lists the first dates after one on which a command has begun.
+func (s *Store) LaterDates(ctx context.Context, command, date string) (dates []string, err error) {
+	err = s.read(ctx).Raw(`SELECT DISTINCT data_date FROM runs WHERE command = ? AND data_date > ?
+		AND EXISTS (SELECT 1 FROM attempts WHERE run_id = runs.id) ORDER BY data_date LIMIT 100`, command, date).Scan(&dates).Error
+	return dates, err
+}
+
+// OpenRuns lists the runs that the dispatcher has work in.
+func (s *Store) OpenRuns(ctx context.Context) (ids []int64, err error) {
+	err = s.read(ctx).Raw("SELECT id FROM runs WHERE open ORDER BY id").Scan(&ids).Error
+	return ids, err
+}
+
+// SavedRun is a run as the dispatcher recorded it.
+type SavedRun struct {
+	plan.Record
+	Inputs variable.Frozen
+	Tasks  map[string]*plan.Task
+}
+
+// LoadRun reads a run, and with tasks their records too.
+func (s *Store) LoadRun(ctx context.Context, id int64, tasks bool) (run SavedRun, err error) {
+	var detail, inputs string
+	var newest bool
+	err = s.reader.QueryRowContext(ctx, "SELECT detail, newest, inputs FROM runs JOIN run_inputs ON run_id = id WHERE id = $1", id).
+		Scan(&detail, &newest, &inputs)
+	if errors.Is(err, sql.ErrNoRows) {
+		return run, orNoRun(nil, id)
+	} else if err != nil {
+		return run, classify(err)
+	}
+	run.Superseded = !newest
+	if err = errors.Join(fromJSON(detail, &run.Record), fromJSON(inputs, &run.Inputs)); err == nil && tasks {
+		run.Tasks, err = s.loadTasks(ctx, id)
+	}
+	return run, classify(err)
+}
+
+func (s *Store) loadTasks(ctx context.Context, id int64) (map[string]*plan.Task, error) {
+	rows, err := s.reader.QueryContext(ctx, "SELECT task, state, met, detail FROM run_tasks WHERE run_id = $1", id)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	tasks := map[string]*plan.Task{}
+	for rows.Next() {
+		var name, detail string
+		task := new(plan.Task)
+		if err := errors.Join(rows.Scan(&name, &task.State, &task.Met, &detail), fromJSON(detail, task)); err != nil {
+			return nil, err
+		}
+		tasks[name] = task
+	}
+	return tasks, rows.Err()
+}
+
+func (s *Store) runs(ctx context.Context) *gorm.DB {
+	return s.read(ctx).Table("runs").Select("summary")
+}
+
+func summaries(query *gorm.DB) ([]types.Run, error) {
+	return list(query, func(row struct{ Summary string }) (run types.Run, err error) {
+		err = fromJSON(row.Summary, &run)
+		return run, err
+	})
+}
+
+func orNoRun(err error, id int64) error {
+	if err != nil {
+		return err
+	}
+	return batch.NotFound(batch.Say("run.unknown", "there is no run {run}", "run", id))
+}
