@@ -1,0 +1,78 @@
+package all
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/expr"
+	"daybreak/server/tasktype"
+)
+
+var sharedKeys = []string{"type", "dir", "timeout", "retry", "idempotent", "poll"}
+
+// Of gives an action's type.
+func (t *Table) Of(action *types.Action) (tasktype.Type, error) {
+	kind, known := t.types[batch.TypeOf(action)]
+	if !known {
+		return nil, batch.Invalid(unknownType(action.Type))
+	}
+	return kind, nil
+}
+
+func unknownType(name types.TaskType) types.Message {
+	return batch.Say("task.type", "{type} is not a type of task", "type", name)
+}
+
+// Check finds the faults of an action, with fields relative to it. Whether the names in its templates and
+// expressions exist depends on the command, and is left to the caller.
+func Check(action *types.Action, defs *batch.Definitions) []types.Fault {
+	table := New()
+	defer table.Close()
+	kind, err := table.Of(action)
+	if err != nil {
+		return []types.Fault{batch.FaultAt("type", batch.MessageOf(err))}
+	}
+	faults := table.misplacedKeys(action, kind.Keys())
+	if _, err := tasktype.Charset(action.Encoding); err != nil {
+		faults = append(faults, batch.FaultAt("encoding", batch.MessageOf(err)))
+	}
+	if action.Success != "" {
+		if _, err := expr.Compile(action.Success, expr.Names(action.Success)...); err != nil {
+			faults = append(faults, batch.FaultAt("success", batch.MessageOf(err)))
+		}
+	}
+	return append(faults, kind.Check(action, defs)...)
+}
+
+// misplacedKeys reports the keys that are set but that the action's type would ignore.
+func (t *Table) misplacedKeys(action *types.Action, own []string) []types.Fault {
+	var faults []types.Fault
+	value := reflect.ValueOf(action).Elem()
+	for i := range value.NumField() {
+		field := value.Field(i)
+		if field.IsZero() || (field.Kind() == reflect.Slice || field.Kind() == reflect.Map) && field.Len() == 0 {
+			continue
+		}
+		key, _, _ := strings.Cut(value.Type().Field(i).Tag.Get("json"), ",")
+		if !slices.Contains(own, key) && !slices.Contains(sharedKeys, key) {
+			faults = append(faults, batch.FaultAt(key, batch.Say("task.misplaced_key",
+				"a task of type {type} takes no {key}; remove it, or set type to {types}",
+				"type", batch.TypeOf(action), "key", key, "types", strings.Join(t.takers(key), " / "))))
+		}
+	}
+	return faults
+}
+
+func (t *Table) takers(key string) []string {
+	var names []string
+	for name, kind := range t.types {
+		if slices.Contains(kind.Keys(), key) {
+			names = append(names, string(name))
+		}
+	}
+	slices.Sort(names)
+	return names
+}

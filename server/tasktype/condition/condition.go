@@ -1,0 +1,70 @@
+// Package condition is the type of task that chooses a branch by what earlier tasks came to. It does no I/O.
+package condition
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/expr"
+	"daybreak/server/tasktype"
+)
+
+// Type evaluates conditions.
+type Type struct{}
+
+// Keys lists the keys of a condition.
+func (Type) Keys() []string { return []string{"expression"} }
+
+// Check finds the faults of a condition.
+func (Type) Check(action *types.Action, _ *batch.Definitions) []types.Fault {
+	if strings.TrimSpace(action.Expression) == "" {
+		return []types.Fault{batch.FaultAt("expression", batch.Say("condition.empty", "a condition needs an expression"))}
+	}
+	if action.Poll != nil {
+		return []types.Fault{batch.FaultAt("poll", batch.Say("condition.poll", "a condition gives the same answer each time; remove poll"))}
+	}
+	if _, err := expr.Compile(action.Expression, expr.Names(action.Expression)...); err != nil {
+		return []types.Fault{batch.FaultAt("expression", batch.MessageOf(err))}
+	}
+	return nil
+}
+
+// Run gives Succeeded if the expression holds and Bypassed if it does not.
+func (Type) Run(_ context.Context, x *tasktype.Execution) batch.Result {
+	tasks := map[string]any{}
+	values := map[string]any{"tasks": tasks}
+	for id, facts := range x.Job.Tasks {
+		rcd := legacyState(facts)
+		tasks[id] = expr.Record{"state": string(facts.State), "out": facts.Out, "rcd": rcd}
+		if len(x.Job.Tasks) == 1 {
+			values["rcd"] = rcd
+		}
+	}
+	holds, saw, err := x.Test(x.Action.Expression, values)
+	switch {
+	case err != nil:
+		return tasktype.Fail(batch.MessageOf(err))
+	case !holds:
+		fmt.Fprintf(x.Log, "%s is false: %s\n", x.Action.Expression, saw)
+		return batch.Result{Outcome: batch.Bypassed}
+	}
+	return batch.Result{Outcome: batch.Succeeded}
+}
+
+// legacyState gives a task as a JCI GET_JOB_STATE job saw it.
+func legacyState(facts batch.TaskFacts) map[string]any {
+	status, message := "WAIT", facts.Out[tasktype.RCDOutput]
+	switch facts.State {
+	case types.TaskStateSucceeded, types.TaskStateSkipped:
+		status, message = "FINISH", cmp.Or(message, "0")
+	case types.TaskStateFailed, types.TaskStateStopped, types.TaskStateLost:
+		status = "ERROR"
+	case types.TaskStateRunning, types.TaskStateStopping:
+		status = "RUNNING"
+	}
+	return map[string]any{"status": status, "msg": message}
+}

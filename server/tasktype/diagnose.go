@@ -1,0 +1,113 @@
+package tasktype
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// sign is how one class of failure shows: by a driver's code, or by words in a tool's output.
+type sign struct {
+	class types.FailureClass
+	codes string // separated by spaces
+	words string // in lower case, separated by |
+}
+
+var signs = []sign{
+	{types.FailureClassDuplicate, "ORA-00001 23505 1062 2601 2627",
+		"duplicate key|duplicate entry|unique constraint|violation of primary key|违反唯一约束"},
+	{types.FailureClassDeadlock, "ORA-00060 40P01 1213 1205", "deadlock|死锁"},
+	{types.FailureClassSpace, "ORA-01652 ORA-01653 ORA-01654 ORA-01688 ORA-30036 53100 1114 1105 9002",
+		"no space left on device|disk quota exceeded|disk is full|disk full|unable to extend|设备上没有空间"},
+	{types.FailureClassRestarted,
+		"ORA-00028 ORA-01012 ORA-01033 ORA-01089 ORA-03113 ORA-03114 ORA-03135 ORA-12537 08006 57P01 57P02 57P03 1053 233 40197",
+		"server closed the connection|terminating connection due to|server has gone away|lost connection to|" +
+			"database system is shutting down|database system is starting up"},
+	{types.FailureClassConnect, "ORA-01034 ORA-12154 ORA-12170 ORA-12514 ORA-12516 ORA-12528 ORA-12541 08001 53300 1040 40501 40613",
+		"connection refused|could not connect|can't connect to|failed to connect|no route to host|network is unreachable|" +
+			"could not resolve host|could not translate host name|no such host|too many connections|拒绝连接"},
+	{types.FailureClassTimeout, "ORA-00051 ORA-04021 ORA-30006 55P03 3024 1222",
+		"timed out|lock wait timeout|statement timeout|lock timeout|timeout expired"},
+}
+
+var oracleCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bORA-\d{5}\b`) })
+
+// Diagnose makes a failure, with a class and advice if its code or text shows a known cause. The code is the
+// database's own: ORA-00001, a SQLSTATE for PostgreSQL, or the error number for MySQL and SQL Server.
+// Without one, an Oracle code in the text is taken.
+func Diagnose(message types.Message, code, text string) *types.Failure {
+	if code == "" {
+		code = oracleCode().FindString(text)
+	}
+	return Classified(message, code, classify(code, text))
+}
+
+// Classified makes a failure of a known class, with that class's advice.
+func Classified(message types.Message, code string, class types.FailureClass) *types.Failure {
+	return &types.Failure{Message: message, ErrorCode: code, Class: class, Advice: advice(class)}
+}
+
+// classify lets words win over codes, since MySQL and SQL Server give some numbers different meanings.
+func classify(code, text string) types.FailureClass {
+	text = strings.ToLower(text)
+	for _, sign := range signs {
+		for words := range strings.SplitSeq(sign.words, "|") {
+			if strings.Contains(text, words) {
+				return sign.class
+			}
+		}
+	}
+	for _, sign := range signs {
+		if slices.Contains(strings.Fields(sign.codes), code) {
+			return sign.class
+		}
+	}
+	return ""
+}
+
+func advice(class types.FailureClass) *types.Message {
+	switch class {
+	case types.FailureClassDuplicate:
+		return new(batch.Say("advice.duplicate",
+			"The source has duplicate rows, or this date was loaded before. Remove the duplicates or roll the task back, then resume."))
+	case types.FailureClassRestarted:
+		return new(batch.Say("advice.restarted",
+			"The database restarted or ended the session. Check whether the work was committed, then resume or force the task."))
+	case types.FailureClassConnect:
+		return new(batch.Say("advice.connect",
+			"The server could not be reached. Check that it is up and that the address is right, then resume."))
+	case types.FailureClassSpace:
+		return new(batch.Say("advice.space", "A disk or tablespace is full. Free or add space, then resume."))
+	case types.FailureClassDeadlock:
+		return new(batch.Say("advice.deadlock",
+			"Two sessions locked each other out. Resume; if it recurs, put the tasks that share these tables in a pool of one slot."))
+	case types.FailureClassTimeout:
+		return new(batch.Say("advice.timeout",
+			"It took longer than allowed. Look for a lock, a slow server or more data than usual; raise the time limit if the work has grown."))
+	}
+	return nil
+}
+
+// TellingLine picks the line of a program's output that best explains a failure: the last of its final ten that
+// shows a known cause, or else the last with a letter or digit in it.
+func TellingLine(output string) string {
+	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		return !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	})
+	if len(lines) == 0 {
+		return ""
+	}
+	telling := lines[len(lines)-1]
+	for _, line := range lines[max(0, len(lines)-10):] {
+		if classify(oracleCode().FindString(line), line) != "" {
+			telling = line
+		}
+	}
+	return Shorten(strings.TrimSpace(telling), 500)
+}

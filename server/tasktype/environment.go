@@ -1,0 +1,98 @@
+package tasktype
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// OwnPrefix begins the names of Daybreak's own environment variables.
+const OwnPrefix = "DAYBREAK_"
+
+// Environment is the server's environment, and the part of it that programs get.
+type Environment struct {
+	all   map[string]string
+	base  []string
+	place map[string]int // of each name in base
+}
+
+// NewEnvironment takes NAME=value entries. Programs get all but Daybreak's own and the hidden names.
+func NewEnvironment(entries, hidden []string) *Environment {
+	e := &Environment{all: map[string]string{}, place: map[string]int{}}
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		e.all[name] = value
+		if strings.HasPrefix(name, OwnPrefix) || slices.Contains(hidden, name) {
+			continue
+		}
+		if place, repeated := e.place[name]; repeated {
+			e.base[place] = entry
+			continue
+		}
+		e.place[name] = len(e.base)
+		e.base = append(e.base, entry)
+	}
+	return e
+}
+
+// Get gives a variable of the server's environment, or "".
+func (e *Environment) Get(name string) string { return e.all[name] }
+
+// WithPassword gives a connection whose Password is set, reading password_env if it has one.
+func (e *Environment) WithPassword(connection *types.Connection) (*types.Connection, error) {
+	if connection.PasswordEnv == "" {
+		return connection, nil
+	}
+	password, set := e.all[connection.PasswordEnv]
+	if !set {
+		return nil, batch.Invalid(batch.Say("task.password_unset",
+			"the connection {connection} takes its password from {name}, which is not set; set it where the server starts",
+			"connection", connection.ID, "name", connection.PasswordEnv))
+	}
+	complete := *connection
+	complete.Password = password
+	return &complete, nil
+}
+
+// passwords lists each spelling in which a connection's password may turn up in output.
+func (e *Environment) passwords(connection *types.Connection) []string {
+	if connection == nil {
+		return nil
+	}
+	plain := []string{connection.Password, e.all[connection.PasswordEnv]}
+	if address, err := url.Parse(connection.URL); err == nil {
+		password, _ := address.User.Password()
+		plain = append(plain, password)
+	}
+	var spellings []string
+	for _, password := range plain {
+		spellings = append(spellings, password, url.QueryEscape(password), url.UserPassword("", password).String()[1:])
+	}
+	return spellings
+}
+
+// environ gives a program's environment: the base, the job's values, and the files for outputs and events.
+func (x *Execution) environ() []string {
+	const spare = 8 // for the variables below, the token and a few parameters
+	env := make([]string, len(x.Env.base), len(x.Env.base)+len(x.Job.Values)+len(x.Job.Secrets)+spare)
+	copy(env, x.Env.base)
+	set := func(name, value string) {
+		if place, inherited := x.Env.place[name]; inherited {
+			env[place] = name + "=" + value
+		} else {
+			env = append(env, name+"="+value)
+		}
+	}
+	for _, values := range []map[string]string{x.Job.Secrets, x.Job.Values} {
+		for name, value := range values {
+			if !strings.Contains(name, ".") && !slices.Contains(x.Job.Private, name) {
+				set(name, value)
+			}
+		}
+	}
+	set("PWD", x.Dir)
+	return append(env, "DAYBREAK_OUTPUT="+x.Scratch+outputEnding, "DAYBREAK_EVENTS="+x.Scratch+EventsEnding)
+}

@@ -1,0 +1,113 @@
+package tasktype
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype/mask"
+	"daybreak/server/tasktype/process"
+)
+
+// Log is an attempt's log. It takes UTF-8 from any goroutine, masks secrets and never fails.
+type Log interface {
+	io.Writer
+	// Recent gives the last few lines that this execution wrote, masked.
+	Recent() string
+}
+
+// Site is what the executions on one host share.
+type Site struct {
+	Work      string // the folder of commands that name none
+	Env       *Environment
+	Processes *process.Spawner
+}
+
+// Execution is one job, made ready to run.
+type Execution struct {
+	Site
+	Job *batch.Job
+	// Action is the job's with each ${…} replaced and disabled parameters left out.
+	Action *types.Action
+	// Dir is the absolute working folder.
+	Dir string
+	// Mask hides the job's secrets and passwords.
+	Mask *mask.Mask
+
+	Log Log
+	// Event reports a line while the execution runs.
+	Event func(text string)
+	// Scratch is an unused path in a folder that only the owner can read. A type may add an ending to it for a file
+	// of its own, which it removes; whatever a crash leaves there is removed by the next runner.
+	Scratch string
+}
+
+// NewExecution begins to make a job ready. The caller sets Log, Event and Scratch, and then calls Resolve.
+func NewExecution(site Site, job *batch.Job) *Execution {
+	var secrets []string
+	for _, secret := range job.Secrets {
+		secrets = append(secrets, secret)
+	}
+	for _, connection := range job.Connections {
+		secrets = append(secrets, site.Env.passwords(connection)...)
+	}
+	return &Execution{Site: site, Job: job, Mask: mask.New(secrets)}
+}
+
+// Resolve sets Action and Dir.
+func (x *Execution) Resolve() (err error) {
+	if x.Action, err = x.expand(); err != nil {
+		return err
+	}
+	x.Dir = Within(Within(x.Work, x.Job.Dir), x.Action.Dir)
+	return nil
+}
+
+// Value looks up a built-in, param, item, variable, output or secret.
+func (x *Execution) Value(name string) (string, bool) {
+	if value, known := x.Job.Values[name]; known {
+		return value, true
+	}
+	value, known := x.Job.Secrets[name]
+	return value, known
+}
+
+// Connection gives the action's connection with its password, also one that password_env names.
+// It is nil if the action names none.
+func (x *Execution) Connection() (*types.Connection, error) {
+	id := x.Job.Action.Connection
+	if id == "" {
+		return nil, nil
+	}
+	connection := x.Job.Connections[id]
+	if connection == nil {
+		return nil, batch.Invalid(batch.Say("task.connection_gone", "the connection {connection} does not exist; create it, then resume", "connection", id))
+	}
+	return x.Env.WithPassword(connection)
+}
+
+// Path makes a path absolute, starting from the working folder.
+func (x *Execution) Path(path string) string { return Within(x.Dir, path) }
+
+// Program describes a program that runs in the working folder with the task's environment, its output going to the log.
+// The caller may change any field before it passes the result to x.Processes.Run.
+func (x *Execution) Program(args ...string) process.Program {
+	return process.Program{
+		Args:   args,
+		Dir:    x.Dir,
+		Env:    x.environ(),
+		Token:  x.Job.Token,
+		Grace:  x.Job.StopGrace,
+		Output: x.Decoding(x.Log),
+	}
+}
+
+// Within gives path if it is absolute, and otherwise places it in base.
+func Within(base, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return cmp.Or(path, base)
+	}
+	return filepath.Join(base, path)
+}

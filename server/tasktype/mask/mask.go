@@ -1,0 +1,126 @@
+// Package mask hides known secrets in texts and streams. It does not know where they come from.
+package mask
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Hidden stands in for a secret, or for several that overlap.
+const Hidden = "***"
+
+// Mask is a set of secrets. Nil is the empty set.
+type Mask struct{ secrets [][]byte }
+
+// New makes a mask. A secret is also hidden without the white space around it, which shells drop.
+func New(secrets []string) *Mask {
+	var spellings []string
+	for _, secret := range secrets {
+		if trimmed := strings.TrimSpace(secret); trimmed != "" {
+			spellings = append(spellings, trimmed)
+		}
+	}
+	if spellings == nil {
+		return nil
+	}
+	slices.Sort(spellings)
+	m := &Mask{}
+	for _, spelling := range slices.Compact(spellings) {
+		m.secrets = append(m.secrets, []byte(spelling))
+	}
+	return m
+}
+
+// Text hides the secrets in a whole text.
+func (m *Mask) Text(text string) string {
+	if m == nil {
+		return text
+	}
+	w := writer{mask: m, held: []byte(text)}
+	return string(w.release(len(text)))
+}
+
+// Writer hides secrets however they are split between writes. It holds back only what may be the beginning of one;
+// Close passes that on and leaves to open.
+func (m *Mask) Writer(to io.Writer) io.WriteCloser { return &writer{mask: m, to: to} }
+
+type writer struct {
+	mask    *Mask
+	to      io.Writer
+	held    []byte
+	covered int // how many of the first held bytes belong to a secret that is already hidden
+	out     []byte
+}
+
+func (w *writer) Write(p []byte) (int, error) {
+	if w.mask == nil {
+		return w.to.Write(p)
+	}
+	w.held = append(w.held, p...)
+	return len(p), w.pass(w.mask.undecided(w.held))
+}
+
+func (w *writer) Close() error { return w.pass(len(w.held)) }
+
+func (w *writer) pass(count int) error {
+	if count == 0 {
+		return nil
+	}
+	_, err := w.to.Write(w.release(count))
+	return err
+}
+
+// release gives the first count held bytes, masked.
+func (w *writer) release(count int) []byte {
+	w.out = w.out[:0]
+	done := w.covered
+	for _, found := range w.mask.find(w.held) {
+		if found.start >= count {
+			break
+		}
+		if found.start >= done {
+			w.out = append(append(w.out, w.held[done:found.start]...), Hidden...)
+		}
+		done = max(done, found.end)
+	}
+	if done < count {
+		w.out = append(w.out, w.held[done:count]...)
+	}
+	w.covered = max(0, done-count)
+	w.held = w.held[:copy(w.held, w.held[count:])]
+	return w.out
+}
+
+type span struct{ start, end int }
+
+// find lists every occurrence of every secret, overlapping ones too, by start.
+func (m *Mask) find(text []byte) []span {
+	var spans []span
+	for _, secret := range m.secrets {
+		for from := 0; ; from++ {
+			at := bytes.Index(text[from:], secret)
+			if at < 0 {
+				break
+			}
+			from += at
+			spans = append(spans, span{from, from + len(secret)})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	return spans
+}
+
+// undecided gives the first place from which the rest of text is the beginning of a secret.
+func (m *Mask) undecided(text []byte) int {
+	first := len(text)
+	for _, secret := range m.secrets {
+		for at := max(0, len(text)-len(secret)+1); at < first; at++ {
+			if bytes.HasPrefix(secret, text[at:]) {
+				first = at
+			}
+		}
+	}
+	return first
+}

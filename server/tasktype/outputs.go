@@ -1,0 +1,79 @@
+package tasktype
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"daybreak/server/batch"
+)
+
+// The limits on one execution's outputs, whatever its type.
+const (
+	MaxOutputs     = 1000
+	MaxOutputBytes = 1 << 20 // names and values together
+)
+
+// EventsEnding is added to Scratch for the file that a program knows as $DAYBREAK_EVENTS.
+const EventsEnding = ".events"
+
+const outputEnding = ".output"
+
+// OpenScratch opens a file that a program may have made, without waiting should it have made a named pipe.
+func OpenScratch(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// TooManyOutputs is the error for outputs past the limits.
+func TooManyOutputs() error {
+	return batch.Invalid(batch.Say("task.outputs_size",
+		"the outputs exceed {count} names or {bytes} bytes; write large results to a file and report its path",
+		"count", MaxOutputs, "bytes", MaxOutputBytes))
+}
+
+// TakeOutputs reads and removes the file that programs know as $DAYBREAK_OUTPUT. A later line replaces an earlier
+// one of the same name.
+func (x *Execution) TakeOutputs() (map[string]string, error) {
+	file, err := OpenScratch(x.Scratch + outputEnding)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, MaxOutputBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > MaxOutputBytes {
+		return nil, TooManyOutputs()
+	}
+	outputs := map[string]string{}
+	// Masking comes first, because a secret may span lines.
+	for i, line := range strings.Split(x.Mask.Text(x.Decode(raw)), "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		name, value, found := strings.Cut(strings.TrimSuffix(line, "\r"), "=")
+		if name = strings.TrimSpace(name); !found || name == "" || strings.ContainsAny(name, ". \t{}") {
+			return nil, batch.Invalid(batch.Say("task.output_line",
+				"line {line} of $DAYBREAK_OUTPUT is “{text}”; write name=value, with no dot or space in the name",
+				"line", i+1, "text", Shorten(line, 200)))
+		}
+		outputs[name] = value
+	}
+	return outputs, nil
+}
+
+// Shorten cuts a text to about limit bytes, between characters.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

@@ -1,0 +1,99 @@
+//go:build unix
+
+package process
+
+import (
+	"context"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// tree is the processes of one attempt: those in its group, those that carry its token, those that were found to
+// belong to it before, and their descendants.
+type tree struct {
+	census  *census
+	token   string
+	group   int // 0 unless its leader is our unreaped child
+	members []member
+}
+
+func (s *Spawner) tree(token string, group int) *tree {
+	return &tree{census: &s.census, token: token, group: group}
+}
+
+// refresh finds the members and tells whether there are any. One empty roll proves nothing: a process may have
+// forked and exited while it was read.
+func (t *tree) refresh() bool { return t.gather() || t.gather() }
+
+func (t *tree) gather() bool {
+	roll := t.census.take()
+	queue := slices.Concat(t.living(), roll.byToken[t.token])
+	if t.group != 0 {
+		queue = append(queue, roll.byGroup[t.group]...)
+	}
+	t.members = nil
+	seen := map[int]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if process := queue[0]; !seen[process.pid] {
+			seen[process.pid] = true
+			t.members = append(t.members, process)
+			queue = append(queue, roll.byParent[process.pid]...)
+		}
+	}
+	return len(t.members) > 0
+}
+
+func (t *tree) living() []member {
+	t.members = slices.DeleteFunc(t.members, func(process member) bool { return !process.living() })
+	return t.members
+}
+
+// wait tells whether all members ended before ctx did. It reads the whole process table only when those that it
+// knows are gone.
+func (t *tree) wait(ctx context.Context) bool {
+	for pause := time.Millisecond; len(t.living()) > 0 || t.refresh(); pause = min(2*pause, 250*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
+
+// end asks the members to end, kills what is left after the grace, and returns when none is left.
+func (t *tree) end(grace time.Duration) {
+	// A suspended process acts on TERM only once it continues.
+	for signals := []syscall.Signal{syscall.SIGTERM, syscall.SIGCONT}; t.refresh(); {
+		for _, signal := range signals {
+			t.signal(signal)
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), grace)
+		gone := t.wait(ctx)
+		cancel()
+		if gone {
+			return
+		}
+		signals, grace = []syscall.Signal{syscall.SIGKILL}, time.Second
+	}
+}
+
+// signal reaches each member once. One that may not be signalled, as after sudo, is simply waited for.
+func (t *tree) signal(signal syscall.Signal) {
+	if t.group != 0 {
+		_ = syscall.Kill(-t.group, signal)
+	}
+	for _, member := range t.members {
+		// The handle comes first: once the identity is confirmed, it cannot stand for another process.
+		handle, err := os.FindProcess(member.pid)
+		if err != nil {
+			continue
+		}
+		if now, living := inspect(member.pid); living && now.identity == member.identity && (t.group == 0 || now.group != t.group) {
+			_ = handle.Signal(signal)
+		}
+		_ = handle.Release()
+	}
+}

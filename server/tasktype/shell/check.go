@@ -1,0 +1,86 @@
+package shell
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+// maxScript is the longest argument that Linux passes to a program.
+const maxScript = 128<<10 - 1
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	outputName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*\.[\pL\pN_]+$`)
+	scriptOption = regexp.MustCompile(`^-[A-Za-z]*c[A-Za-z]*$`)
+	shells       = []string{"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "csh", "tcsh", "fish", "su", "runuser"}
+)
+
+// Check finds the faults of a shell task.
+func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
+	var faults []types.Fault
+	add := func(field string, message types.Message) { faults = append(faults, batch.FaultAt(field, message)) }
+
+	script, program := strings.TrimSpace(action.Run) != "", len(action.Args) > 0
+	switch {
+	case !script && !program:
+		add("run", batch.Say("shell.empty", "a shell task needs run (a script) or args (a program and its arguments)"))
+	case script && program:
+		add("args", batch.Say("shell.both", "give run or args, not both"))
+	case program && action.Shell != "":
+		add("shell", batch.Say("shell.args_shell", "args runs with no shell; remove shell, or use run"))
+	case program && strings.TrimSpace(action.Args[0]) == "":
+		add("args[0]", batch.Say("shell.no_program", "the first of args must name the program"))
+	case len(action.Run) > maxScript:
+		add("run", batch.Say("shell.long", "run is longer than 128 KiB; keep the script in a file and call that"))
+	}
+	for _, name := range batch.References(action.Run) {
+		if isOutput(name, defs) {
+			add("run", batch.Say("shell.output_in_run",
+				"run is never templated, so it cannot use the output {name}; give that to a parameter, and read the parameter as an environment variable",
+				"name", name))
+		}
+	}
+	if at := scriptArgument(action.Args); at > 0 && len(batch.References(action.Args[at])) > 0 {
+		add(fmt.Sprintf("args[%d]", at), batch.Say("shell.spliced",
+			"a value placed in a shell's -c argument would run as code; use run, which reads values as environment variables"))
+	}
+	for i, parameter := range action.Parameters {
+		if !variableName.MatchString(parameter.Name) || strings.HasPrefix(parameter.Name, tasktype.OwnPrefix) {
+			add(fmt.Sprintf("parameters[%d].name", i), batch.Say("shell.parameter_name",
+				"{name} cannot be an environment variable; use A-Z, a-z, digits and _, not beginning with a digit or DAYBREAK_",
+				"name", parameter.Name))
+		}
+	}
+	return faults
+}
+
+// isOutput tells ${load.rows} from the shell's own ${file-default.txt}.
+func isOutput(name string, defs *batch.Definitions) bool {
+	task, _, _ := batch.SplitOutput(name)
+	return outputName.MatchString(name) && (!strings.Contains(task, "-") || defs.Tasks[task] != nil)
+}
+
+// scriptArgument finds the script that follows a shell's -c, also behind a wrapper such as env or sudo, or gives 0.
+func scriptArgument(args []string) int {
+	var inShell, wantsScript bool
+	for i, arg := range args {
+		switch {
+		case !inShell:
+			inShell = slices.Contains(shells, path.Base(arg))
+		case scriptOption.MatchString(arg):
+			wantsScript = true
+		case wantsScript && !strings.HasPrefix(arg, "-"):
+			return i
+		case strings.ContainsAny(arg, "/."):
+			inShell = false // a script file: the options after it are its own
+		}
+	}
+	return 0
+}

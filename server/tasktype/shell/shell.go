@@ -1,0 +1,68 @@
+// Package shell is the type of task that runs a script or a program. It knows nothing of what they do.
+package shell
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+// Type runs scripts and programs.
+type Type struct{}
+
+// Keys lists the keys of a shell task.
+func (Type) Keys() []string {
+	return []string{"run", "args", "shell", "parameters", "success", "encoding"}
+}
+
+// Run runs the script or program, with the parameters as environment variables.
+func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
+	program := x.Program(arguments(x.Action)...)
+	for _, parameter := range x.Action.Parameters {
+		if parameter.Direction != types.DirectionOut {
+			program.Setenv(parameter.Name, *cmp.Or(parameter.Value, new("")))
+		}
+	}
+	exit, err := x.Processes.Run(ctx, program)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	outputs, unreadable := x.TakeOutputs()
+	seen := tasktype.Seen{ExitCode: &exit.Code, Outputs: outputs, RCD: strconv.Itoa(exit.Code)}
+	if exit.Code != 0 {
+		seen.Failure = x.ExitFailure(exit)
+	}
+	result := batch.Result{Outcome: batch.Failed, ExitCode: &exit.Code, Outputs: outputs, Error: seen.Failure}
+	switch {
+	case exit.Stopped:
+		result.Outcome = batch.Stopped
+	case exit.Signal != "":
+		// It did not finish, whatever success would make of its outputs so far.
+	case unreadable != nil:
+		result.Error = cmp.Or(seen.Failure, tasktype.FailWith(unreadable).Error)
+	default:
+		result = x.Judge(seen)
+	}
+	if result.Outcome == batch.Succeeded && exit.Code != 0 {
+		if result.Outputs == nil {
+			result.Outputs = map[string]string{}
+		}
+		result.Outputs[tasktype.RCDOutput] = strconv.Itoa(exit.Code)
+	}
+	return result
+}
+
+func arguments(action *types.Action) []string {
+	if len(action.Args) > 0 {
+		return action.Args
+	}
+	if interpreter := strings.Fields(action.Shell); len(interpreter) > 0 {
+		return append(interpreter, "-c", action.Run)
+	}
+	return []string{"/bin/sh", "-c", action.Run}
+}
