@@ -1,0 +1,190 @@
+package runner
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/files"
+)
+
+// ask is a request that awaits answers.
+type ask struct {
+	answer chan *answer // for all but watches; closed if the link breaks first
+
+	ctx        context.Context
+	watch      *Watch
+	found      func(File)
+	backlog    []File
+	delivering bool
+}
+
+// WatchFile names one file.
+func WatchFile(dir, path string) Watch {
+	return Watch{Dir: dir, Folder: filepath.Dir(path), Pattern: files.Escape(filepath.Base(path))}
+}
+
+// Watch returns at once. Until ctx ends it calls found for each settled file that matches, those already there too,
+// and again when one changes or reappears. After a reconnection files are repeated. The calls for one watch come one
+// at a time, and may block.
+func (h *Host) Watch(ctx context.Context, watch Watch, found func(File)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	id := h.register(&ask{ctx: ctx, watch: &watch, found: found})
+	if h.current != nil {
+		h.current.wire.send(request{ID: id, Watch: &watch})
+	}
+	context.AfterFunc(ctx, func() { h.withdraw(id) })
+}
+
+// List gives the files that match now, settled or not. A missing folder has none.
+func (h *Host) List(ctx context.Context, watch Watch) ([]File, error) {
+	a, err := h.callFiles(ctx, request{List: &watch})
+	return a.Files, err
+}
+
+// WriteFlag makes a file appear whole and durably, with its folders.
+func (h *Host) WriteFlag(ctx context.Context, dir, path, text string) error {
+	_, err := h.callFiles(ctx, request{WriteFlag: &fileOrder{Dir: dir, Path: path, Text: text}})
+	return err
+}
+
+// Remove removes a file if it is there. Given an identity, it removes only that very file.
+func (h *Host) Remove(ctx context.Context, dir, path, identity string) error {
+	_, err := h.callFiles(ctx, request{Remove: &fileOrder{Dir: dir, Path: path, Identity: identity}})
+	return err
+}
+
+// TestConnection logs on from the runner. The failure is nil if that worked.
+func (h *Host) TestConnection(ctx context.Context, connection *types.Connection) (*types.Failure, error) {
+	a, err := h.call(ctx, request{Test: &batch.Job{
+		Action:      &types.Action{Connection: connection.ID},
+		Connections: map[string]*types.Connection{connection.ID: connection},
+		Deadline:    time.Now().Add(30 * time.Second),
+	}})
+	return a.Failure, err
+}
+
+// Query gives the first value of an sql action. It is not journalled and leaves no log.
+func (h *Host) Query(ctx context.Context, job batch.Job) (string, *types.Failure, error) {
+	a, err := h.call(ctx, request{Query: &job})
+	return a.Value, a.Failure, err
+}
+
+func (h *Host) callFiles(ctx context.Context, r request) (answer, error) {
+	a, err := h.call(ctx, r)
+	if err == nil && a.Failure != nil {
+		err = batch.Conflict(a.Failure.Message)
+	}
+	return a, err
+}
+
+// call waits a while for a runner to be there. If none is, or it goes before answering, the error is KindUnavailable.
+func (h *Host) call(ctx context.Context, r request) (answer, error) {
+	unavailable := batch.Refuse(batch.KindUnavailable, batch.Say("runner.unavailable", "the runner is not reachable; try again shortly"))
+	pending := &ask{answer: make(chan *answer, 1)}
+	for giveUp := time.After(2 * patience); r.ID == 0; {
+		h.mu.Lock()
+		linked := h.linked
+		if h.current != nil {
+			r.ID = h.register(pending)
+			h.current.wire.send(r)
+		}
+		h.mu.Unlock()
+		select {
+		case <-linked:
+		case <-giveUp:
+			return answer{}, unavailable
+		case <-h.ctx.Done():
+			return answer{}, unavailable
+		case <-ctx.Done():
+			h.withdraw(r.ID)
+			return answer{}, ctx.Err()
+		}
+	}
+	select {
+	case a := <-pending.answer:
+		if a == nil {
+			return answer{}, unavailable
+		}
+		return *a, nil
+	case <-ctx.Done():
+		h.withdraw(r.ID)
+		return answer{}, ctx.Err()
+	}
+}
+
+func (h *Host) register(a *ask) int64 {
+	h.lastID++
+	h.asks[h.lastID] = a
+	return h.lastID
+}
+
+func (h *Host) withdraw(id int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.asks[id] != nil && h.current != nil {
+		h.current.wire.send(request{ID: id, Cancel: true})
+	}
+	delete(h.asks, id)
+}
+
+func (h *Host) answered(a *answer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch asked := h.asks[a.ID]; {
+	case asked == nil:
+	case asked.watch == nil:
+		delete(h.asks, a.ID)
+		asked.answer <- a
+	default:
+		if asked.backlog = append(asked.backlog, a.Files...); !asked.delivering {
+			asked.delivering = true
+			go h.deliver(asked)
+		}
+	}
+}
+
+func (h *Host) deliver(a *ask) {
+	for {
+		h.mu.Lock()
+		backlog := a.backlog
+		a.backlog, a.delivering = nil, backlog != nil
+		h.mu.Unlock()
+		if backlog == nil {
+			return
+		}
+		for _, file := range backlog {
+			if a.ctx.Err() == nil && h.ctx.Err() == nil {
+				a.found(file)
+			}
+		}
+	}
+}
+
+// adopt makes a new link the current one, and renews the watches on it.
+func (h *Host) adopt(link *Link) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.current, h.sent = link, h.setup()
+	link.wire.send(request{Setup: new(h.sent)})
+	for id, a := range h.asks {
+		link.wire.send(request{ID: id, Watch: a.watch})
+	}
+	close(h.linked)
+}
+
+// abandon fails the calls that the current link left unanswered.
+func (h *Host) abandon() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.current, h.linked = nil, make(chan struct{})
+	for id, a := range h.asks {
+		if a.watch == nil {
+			close(a.answer)
+			delete(h.asks, id)
+		}
+	}
+}

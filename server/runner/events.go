@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+// The limits on one execution's events.
+const (
+	maxEvents     = 10_000
+	maxEventBytes = 1000
+	maxEventFile  = 64 << 20
+)
+
+const tailEvery = 200 * time.Millisecond
+
+// eventFeed gathers one execution's events, from its task type and from the file $DAYBREAK_EVENTS.
+type eventFeed struct {
+	mu    sync.Mutex
+	x     *tasktype.Execution // nil unless the feed is open
+	emit  func(text string)
+	count int
+
+	offset int64
+	stages []io.WriteCloser // decoding, then masking, since a secret may span lines
+	line   []byte
+}
+
+func (f *eventFeed) open(x *tasktype.Execution, emit func(string)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.x, f.emit = x, emit
+}
+
+func (f *eventFeed) report(text string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.x != nil {
+		f.add(text)
+	}
+}
+
+func (f *eventFeed) add(text string) {
+	if text = strings.TrimSpace(clean(f.x, text)); text == "" {
+		return
+	}
+	switch f.count++; {
+	case f.count <= maxEvents:
+		f.emit(tasktype.Shorten(text, maxEventBytes))
+	case f.count == maxEvents+1:
+		f.emit(fmt.Sprintf("[daybreak: events after the first %d are left out]", maxEvents))
+	}
+}
+
+// Write takes the file's text, and reports each line once it is complete.
+func (f *eventFeed) Write(text []byte) (int, error) {
+	for piece := range bytes.Lines(text) {
+		f.line = append(f.line, piece[:min(len(piece), max(0, 2*maxEventBytes-len(f.line)))]...)
+		if piece[len(piece)-1] == '\n' {
+			f.add(string(f.line))
+			f.line = f.line[:0]
+		}
+	}
+	return len(text), nil
+}
+
+func (f *eventFeed) tail() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.x != nil {
+		f.read()
+	}
+}
+
+// read takes what the file has gained, and tells whether there is one.
+func (f *eventFeed) read() bool {
+	file, err := tasktype.OpenScratch(f.x.Scratch + tasktype.EventsEnding)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Size() == f.offset || f.count > maxEvents {
+		return true
+	}
+	if info.Size() < f.offset {
+		f.offset = 0 // the script wrote with > and not >>
+	}
+	if f.stages == nil {
+		masking := f.x.Mask.Writer(f)
+		f.stages = []io.WriteCloser{f.x.Decoding(masking), masking}
+	}
+	n, _ := io.Copy(f.stages[0], io.NewSectionReader(file, f.offset, maxEventFile-f.offset))
+	f.offset += n
+	return true
+}
+
+func (f *eventFeed) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.read() {
+		_ = os.Remove(f.x.Scratch + tasktype.EventsEnding) // or the next runner will
+	}
+	for _, stage := range f.stages {
+		_ = stage.Close() // they end in Write, which takes everything
+	}
+	f.add(string(f.line))
+	f.x = nil
+}
+
+// report sends an event, or keeps it for the next server.
+func (r *runner) report(e *execution, text string) {
+	event := batch.Event{Ticket: e.Ticket, At: time.Now(), Text: text}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.session == nil {
+		e.unsent = append(e.unsent, event)
+	}
+	r.session.send(reply{Event: &event})
+}
+
+// tailEvents is called with the lock held. While anything runs, one look at the scratch folder serves all executions,
+// so those that report nothing cost nothing.
+func (r *runner) tailEvents() {
+	if r.tailing || len(r.live) == 0 {
+		return
+	}
+	r.tailing = true
+	time.AfterFunc(tailEvery, func() {
+		entries, _ := os.ReadDir(r.scratch("")) // without the folder there are no events
+		for _, entry := range entries {
+			if feed := r.feedOf(entry.Name()); feed != nil {
+				feed.tail()
+			}
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.tailing = false
+		r.tailEvents()
+	})
+}
+
+func (r *runner) feedOf(fileName string) *eventFeed {
+	number, isEvents := strings.CutSuffix(fileName, tasktype.EventsEnding)
+	seq, _ := strconv.ParseInt(number, 10, 64)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.live[seq]; isEvents && e != nil {
+		return e.events
+	}
+	return nil
+}

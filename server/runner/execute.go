@@ -1,0 +1,169 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/tasklog"
+	"daybreak/server/tasktype"
+)
+
+// maxMessage caps each text of a failure or warning.
+const maxMessage = 4000
+
+// execute runs a job and gives its result, ready to be journalled.
+func (r *runner) execute(site tasktype.Site, e *execution) batch.Result {
+	job := e.job
+	ctx, cancel := withDeadline(e.ctx, job.Deadline)
+	defer cancel()
+	x := tasktype.NewExecution(site, job)
+	log := tasklog.NewWriter(tasklog.Config{Data: r.data, Attempt: job.Attempt, Append: job.Try > 1, Limit: job.LogLimit, Mask: x.Mask})
+	x.Log, x.Event, x.Scratch = log, e.events.report, r.scratch(strconv.FormatInt(job.Seq, 10))
+	e.events.open(x, func(text string) { r.report(e, text) })
+
+	result := r.perform(ctx, x)
+	result.Ticket, result.StartedAt, result.EndedAt = job.Ticket, e.startedAt, time.Now()
+	if ctx.Err() != nil && result.Outcome != batch.Succeeded && result.Outcome != batch.Lost && result.Outcome != batch.Bypassed {
+		interrupt(&result, ctx.Err(), x)
+	}
+	e.events.close()
+	if err := log.Close(); err != nil && result.Warning == nil {
+		result.Warning = new(batch.Say("runner.log_incomplete", "part of the log could not be written: {error}", "error", err))
+	}
+	capOutputs(&result)
+	if x.Action != nil && len(x.Action.Parameters) > 0 && result.Parameters == nil {
+		result.Parameters = map[string]string{}
+		for _, parameter := range x.Action.Parameters {
+			if parameter.Value != nil {
+				result.Parameters[parameter.Name] = *parameter.Value
+			}
+		}
+	}
+	result.Parameters, result.Outputs = cleanValues(x, result.Parameters), cleanValues(x, result.Outputs)
+	result.Error, result.Warning = cleanFailure(x, result.Error), cleanMessage(x, result.Warning)
+	return result
+}
+
+func (r *runner) scratch(name string) string { return filepath.Join(r.folder, scratchName, name) }
+
+func withDeadline(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
+	if deadline.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, deadline)
+}
+
+func (r *runner) perform(ctx context.Context, x *tasktype.Execution) (result batch.Result) {
+	defer r.survive(func(failure *types.Failure) { result = batch.Result{Outcome: batch.Lost, Error: failure} })
+	kind, err := r.types.Of(x.Job.Action)
+	if err == nil {
+		err = x.Resolve()
+	}
+	switch {
+	case err != nil:
+		return tasktype.Fail(batch.MessageOf(err))
+	case ctx.Err() != nil:
+		return batch.Result{Outcome: batch.Stopped}
+	}
+	return kind.Run(ctx, x)
+}
+
+// survive keeps a panic in one driver from taking every other task's result with it.
+func (r *runner) survive(failed func(*types.Failure)) {
+	if cause := recover(); cause != nil {
+		r.log.Error("a task type panicked", "stack", string(debug.Stack()))
+		failed(&types.Failure{Message: batch.Say("runner.panic", "Daybreak failed while it ran the task: {error}", "error", fmt.Sprint(cause))})
+	}
+}
+
+// interrupt makes a result say that a stop or a time-out ended the execution.
+func interrupt(result *batch.Result, cause error, x *tasktype.Execution) {
+	result.NothingRan = false
+	if !errors.Is(cause, context.DeadlineExceeded) {
+		result.Outcome, result.Error = batch.Stopped, nil
+		return
+	}
+	message := batch.Say("runner.timeout", "timed out")
+	if limit := x.Job.Action.Timeout; limit != "" {
+		message = batch.Say("runner.timeout_after", "timed out after {timeout}", "timeout", limit)
+	}
+	result.Outcome, result.Error = batch.Failed, tasktype.Classified(message, "", types.FailureClassTimeout)
+}
+
+// capOutputs drops outputs past the limits. That fails a task whose work is done, so it counts as committed.
+func capOutputs(result *batch.Result) {
+	size := 0
+	for name, value := range result.Outputs {
+		size += len(name) + len(value)
+	}
+	if size <= tasktype.MaxOutputBytes && len(result.Outputs) <= tasktype.MaxOutputs {
+		return
+	}
+	if result.Outputs = nil; result.Outcome == batch.Succeeded {
+		result.Outcome, result.Partial = batch.Failed, true
+		result.Error = &types.Failure{Message: batch.MessageOf(tasktype.TooManyOutputs())}
+	}
+}
+
+// probe runs something that is no attempt: it has no journal entry, log or events.
+func (r *runner) probe(ctx context.Context, site tasktype.Site, job *batch.Job,
+	run func(context.Context, *tasktype.Execution) (string, *types.Failure),
+) (a answer) {
+	ctx, cancel := withDeadline(ctx, job.Deadline)
+	defer cancel()
+	job.Token = rand.Text()
+	x := tasktype.NewExecution(site, job)
+	x.Log, x.Event, x.Scratch = tasklog.NewWriter(tasklog.Config{Mask: x.Mask}), func(string) {}, r.scratch(job.Token)
+	defer func() { a.Value, a.Failure = clean(x, a.Value), cleanFailure(x, a.Failure) }()
+	defer r.survive(func(failure *types.Failure) { a.Failure = failure })
+	if err := x.Resolve(); err != nil {
+		return answer{Failure: &types.Failure{Message: batch.MessageOf(err)}}
+	}
+	a.Value, a.Failure = run(ctx, x)
+	return a
+}
+
+// clean makes a text fit for the store: masked, valid UTF-8 and free of NUL.
+func clean(x *tasktype.Execution, text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(x.Mask.Text(text), "\ufffd"), "\x00", "\ufffd")
+}
+
+func cleanValues(x *tasktype.Execution, values map[string]string) map[string]string {
+	if len(values) == 0 {
+		return nil
+	}
+	cleaned := make(map[string]string, len(values))
+	for name, value := range values {
+		cleaned[clean(x, name)] = clean(x, value)
+	}
+	return cleaned
+}
+
+func cleanMessage(x *tasktype.Execution, message *types.Message) *types.Message {
+	if message == nil {
+		return nil
+	}
+	cleaned := &types.Message{Code: message.Code, Text: tasktype.Shorten(clean(x, message.Text), maxMessage), Values: types.Values{}}
+	for name, value := range message.Values {
+		cleaned.Values[name] = tasktype.Shorten(clean(x, value), maxMessage)
+	}
+	return cleaned
+}
+
+func cleanFailure(x *tasktype.Execution, failure *types.Failure) *types.Failure {
+	if failure == nil {
+		return nil
+	}
+	cleaned := *failure
+	cleaned.Message, cleaned.ErrorCode = *cleanMessage(x, &failure.Message), clean(x, failure.ErrorCode)
+	return &cleaned
+}

@@ -1,0 +1,169 @@
+// Package files lists, writes, removes and watches the files of one host. It takes absolute paths, and knows nothing
+// of what a file means to a run.
+package files
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// File is a regular file as it was seen.
+type File struct {
+	Path    string // absolute
+	Name    string
+	Size    int64
+	ModTime time.Time
+	// Arrived is when it was last written, moved or otherwise changed. A copy may keep an old ModTime, but not this.
+	Arrived time.Time
+	// Identity changes when the file is written or replaced, but not with its owner or permissions. It holds the name.
+	Identity string
+}
+
+// Escape gives the pattern that matches just this name.
+func Escape(name string) string {
+	var pattern strings.Builder
+	for _, b := range []byte(name) {
+		if strings.IndexByte(`\*?[`, b) >= 0 {
+			pattern.WriteByte('\\')
+		}
+		pattern.WriteByte(b)
+	}
+	return pattern.String()
+}
+
+// literal gives the one name that a pattern without wildcards matches.
+func literal(pattern string) (string, bool) {
+	var name []byte
+	for i := 0; i < len(pattern); i++ {
+		switch b := pattern[i]; {
+		case b == '*' || b == '?' || b == '[':
+			return "", false
+		case b == '\\' && i+1 < len(pattern):
+			i++
+		}
+		name = append(name, pattern[i])
+	}
+	return string(name), len(name) > 0
+}
+
+// matches follows the shell in passing over hidden names, which is where transfers in progress live.
+// The empty pattern is *.
+func matches(pattern, name string) bool {
+	if strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") {
+		return false
+	}
+	matched, _ := path.Match(pattern, name)
+	return matched || pattern == ""
+}
+
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func readNames(folder string) ([]string, error) {
+	file, err := os.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Readdirnames(0)
+}
+
+// List gives a folder's matching files by name, settled or not. A missing folder has none.
+func List(folder, pattern string) ([]File, error) {
+	name, single := literal(pattern)
+	names := []string{name}
+	if !single {
+		var err error
+		if names, err = readNames(folder); err != nil && !absent(err) {
+			return nil, err
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return !matches(pattern, name) })
+		slices.Sort(names)
+	}
+	var found []File
+	for _, name := range names {
+		file, err := inspect(folder, name)
+		if err == nil {
+			found = append(found, file)
+		} else if !absent(err) {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// WriteFlag makes a file appear whole, with its folders, and returns once that would outlive a power cut.
+// One that already holds the text is left as it is, so that repeating the request wakes no watcher twice.
+func WriteFlag(path, text string) error {
+	folder := filepath.Dir(path)
+	if file, err := inspect(folder, filepath.Base(path)); err == nil && file.Size == int64(len(text)) {
+		if content, err := os.ReadFile(path); err == nil && string(content) == text {
+			return syncFolder(folder)
+		}
+	}
+	if err := makeFolder(folder); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(folder, ".daybreak-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+		return err
+	}
+	return syncFolder(folder)
+}
+
+func makeFolder(folder string) error {
+	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	parent := filepath.Dir(folder)
+	if err := makeFolder(parent); err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncFolder(parent)
+}
+
+// syncFolder accepts that some network file systems, and drop boxes that may not be read, cannot be synced.
+func syncFolder(folder string) error {
+	file, err := os.Open(folder)
+	if err == nil {
+		err = errors.Join(file.Sync(), file.Close())
+	}
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	return err
+}
+
+// Remove removes a regular file for good, if it is there and has the given identity. The empty identity fits any.
+func Remove(path, identity string) error {
+	file, err := inspect(filepath.Dir(path), filepath.Base(path))
+	if err == nil && (identity == "" || identity == file.Identity) {
+		if err = os.Remove(path); err == nil {
+			err = syncFolder(filepath.Dir(path))
+		}
+	}
+	if absent(err) {
+		return nil
+	}
+	return err
+}

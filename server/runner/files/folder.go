@@ -1,0 +1,244 @@
+package files
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+)
+
+// manyNames is the number of watched names from which reading a folder is cheaper than asking for each.
+const manyNames = 32
+
+// folder is the watches on one folder and what they have seen. Its fields from byName on belong to whoever is in work.
+type folder struct {
+	watcher    *Watcher
+	path       string
+	inbox      inbox
+	busy, more bool
+
+	byName   map[string][]*watch
+	globs    []*watch
+	seen     map[string]*sighting
+	pending  map[string]*sighting // those of seen that have not settled
+	ignored  map[string]struct{}  // names that match no glob
+	crowd    int                  // how many names the last reading gave
+	info     fs.FileInfo          // nil while the folder is missing
+	ownClock bool
+	anchor   anchor
+	timer    *time.Timer
+	lastErr  string
+}
+
+type sighting struct {
+	file       File
+	quietSince time.Time
+}
+
+func newFolder(w *Watcher, path string) *folder {
+	return &folder{
+		watcher: w, path: path, inbox: inbox{moved: true},
+		byName: map[string][]*watch{}, seen: map[string]*sighting{}, pending: map[string]*sighting{},
+	}
+}
+
+func (f *folder) unwatched() bool { return len(f.byName) == 0 && len(f.globs) == 0 }
+
+func (f *folder) handle(in inbox) {
+	for _, added := range in.added {
+		if name, single := literal(added.pattern); single {
+			f.byName[name] = append(f.byName[name], added)
+			in.look(name)
+		} else {
+			f.globs, f.ignored, in.rescan = append(f.globs, added), nil, true
+		}
+	}
+	f.remove(in.removed)
+	if f.unwatched() {
+		f.watcher.notifier.release(f)
+		f.info = nil
+		clear(f.seen)
+		clear(f.pending)
+		return
+	}
+	if in.moved || in.rescan || len(in.added) > 0 && f.anchor == (anchor{}) {
+		f.locate(in.moved)
+		f.scan()
+	} else {
+		for name := range in.names {
+			if f.wanted(name) {
+				f.look(name)
+			}
+		}
+	}
+	f.greet(in.added)
+	f.settle()
+}
+
+func (in *inbox) look(name string) {
+	if in.names == nil {
+		in.names = map[string]struct{}{}
+	}
+	in.names[name] = struct{}{}
+}
+
+func (f *folder) remove(watches []*watch) {
+	for _, removed := range watches {
+		same := func(w *watch) bool { return w == removed }
+		name, single := literal(removed.pattern)
+		if !single {
+			f.globs = slices.DeleteFunc(f.globs, same)
+		} else if f.byName[name] = slices.DeleteFunc(f.byName[name], same); len(f.byName[name]) == 0 {
+			delete(f.byName, name)
+		}
+	}
+}
+
+// locate notices a folder that has come, gone or been replaced, and asks for its notifications anew.
+func (f *folder) locate(moved bool) {
+	info, err := os.Stat(f.path)
+	f.complain(err)
+	if same := info == nil && f.info == nil || os.SameFile(info, f.info); same && !moved && f.anchor != (anchor{}) {
+		return
+	}
+	f.watcher.notifier.attach(f)
+	f.info, _ = os.Stat(f.path) // it may have come before the notifications began
+	f.ownClock = ownClock(f.path)
+}
+
+// scan looks at every file that is watched or was seen.
+func (f *folder) scan() {
+	if f.info == nil {
+		clear(f.seen)
+		clear(f.pending)
+		return
+	}
+	for name := range f.seen {
+		if f.wanted(name) {
+			f.look(name)
+		} else {
+			f.forget(name)
+		}
+	}
+	if len(f.globs) == 0 && len(f.byName) < manyNames+f.crowd/4 {
+		for name := range f.byName {
+			if f.seen[name] == nil {
+				f.look(name)
+			}
+		}
+		return
+	}
+	names, err := readNames(f.path)
+	f.complain(err)
+	f.crowd = len(names)
+	ignored := map[string]struct{}{}
+	for _, name := range names {
+		switch {
+		case f.seen[name] != nil:
+		case f.wanted(name):
+			f.look(name)
+		case len(f.globs) > 0:
+			ignored[name] = struct{}{}
+		}
+	}
+	f.ignored = ignored
+}
+
+func (f *folder) wanted(name string) bool {
+	if len(f.byName[name]) > 0 {
+		return true
+	}
+	_, ignored := f.ignored[name]
+	return !ignored && slices.ContainsFunc(f.globs, func(w *watch) bool { return matches(w.pattern, name) })
+}
+
+// look starts a file's settling time anew if it has changed.
+func (f *folder) look(name string) {
+	file, err := inspect(f.path, name)
+	if err != nil {
+		f.complain(err)
+		f.forget(name)
+		return
+	}
+	// Until it settles, a change of Arrived alone counts: a copy that keeps its source's time is still at work.
+	old := f.seen[name]
+	if old != nil && old.file.Identity == file.Identity && (f.pending[name] == nil || old.file.Arrived.Equal(file.Arrived)) {
+		return
+	}
+	now := time.Now()
+	s := &sighting{file: file, quietSince: now}
+	if f.ownClock {
+		s.quietSince = now.Add(-max(0, now.Sub(file.Arrived)))
+	}
+	f.seen[name], f.pending[name] = s, s
+}
+
+func (f *folder) forget(name string) {
+	delete(f.seen, name)
+	delete(f.pending, name)
+}
+
+// greet tells new watches of the files that settled before them.
+func (f *folder) greet(added []*watch) {
+	for _, w := range added {
+		name, single := literal(w.pattern)
+		names := []string{name}
+		if !single {
+			names = slices.Sorted(maps.Keys(f.seen))
+		}
+		for _, name := range names {
+			if s := f.seen[name]; s != nil && f.pending[name] == nil && (single || matches(w.pattern, name)) {
+				w.found(s.file)
+			}
+		}
+	}
+}
+
+// settle reports the files that have been quiet for long enough, oldest first, and sets the timer for the next.
+func (f *folder) settle() {
+	if len(f.pending) == 0 {
+		return
+	}
+	quiet := f.watcher.timing.Load().Settle
+	var ripe []File
+	for name, s := range f.pending {
+		if time.Since(s.quietSince) < quiet {
+			continue
+		}
+		if f.look(name); f.pending[name] == s {
+			delete(f.pending, name)
+			ripe = append(ripe, s.file)
+		}
+	}
+	slices.SortFunc(ripe, func(a, b File) int { return cmp.Or(a.Arrived.Compare(b.Arrived), cmp.Compare(a.Name, b.Name)) })
+	for _, file := range ripe {
+		for _, w := range f.byName[file.Name] {
+			w.found(file)
+		}
+		for _, w := range f.globs {
+			if matches(w.pattern, file.Name) {
+				w.found(file)
+			}
+		}
+	}
+	if f.timer != nil {
+		f.timer.Stop()
+	}
+	if len(f.pending) > 0 {
+		wait := quiet
+		for _, s := range f.pending {
+			wait = min(wait, quiet-time.Since(s.quietSince))
+		}
+		f.timer = time.AfterFunc(max(wait, gather), func() { f.tell(func(*inbox) {}) })
+	}
+}
+
+// complain logs why a folder cannot be read, but not at every rescan.
+func (f *folder) complain(err error) {
+	if err != nil && !absent(err) && err.Error() != f.lastErr {
+		f.lastErr = err.Error()
+		f.watcher.log.Warn("a watched folder cannot be read", "folder", f.path, "error", err)
+	}
+}

@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"daybreak/server/batch"
+	"daybreak/server/runner/journal"
+)
+
+// Unless it takes the lock itself, each method here is called with the runner's lock held.
+
+const journalRetry = 500 * time.Millisecond
+
+// execution is a job that has no final result yet.
+type execution struct {
+	batch.Ticket
+	job       *batch.Job // nil for one that is lost
+	ctx       context.Context
+	stop      context.CancelFunc
+	startedAt time.Time
+	events    *eventFeed
+	unsent    []batch.Event
+	lingering *batch.Result
+}
+
+func (r *runner) add(ticket batch.Ticket, job *batch.Job) *execution {
+	e := &execution{Ticket: ticket, job: job}
+	e.ctx, e.stop = context.WithCancel(context.Background())
+	r.live[ticket.Seq] = e
+	return e
+}
+
+func (r *runner) knows(seq int64) bool {
+	_, journalled := r.journal.Get(seq)
+	return journalled || r.live[seq] != nil
+}
+
+func (r *runner) start(jobs []batch.Job) {
+	for i := range jobs {
+		if job := &jobs[i]; job.Seq > r.highWater && !r.knows(job.Seq) && !r.draining {
+			r.highWater = job.Seq
+			r.waiting = append(r.waiting, r.add(job.Ticket, job))
+		}
+	}
+	r.launch()
+}
+
+// launch starts the waiting jobs, if the journal takes them.
+func (r *runner) launch() {
+	if len(r.waiting) == 0 || r.journal.Trouble() != nil {
+		return
+	}
+	now := time.Now()
+	entries := make([]journal.Entry, len(r.waiting))
+	for i, e := range r.waiting {
+		entries[i] = journal.Entry{Ticket: e.Ticket, StartedAt: now}
+	}
+	if r.journal.Begin(entries) != nil {
+		return
+	}
+	site := r.site
+	for _, e := range r.waiting {
+		e.startedAt, e.events = now, &eventFeed{}
+		go func() { r.finish(e, r.execute(site, e)) }()
+	}
+	r.waiting = nil
+	r.tailEvents()
+}
+
+// finish takes the lock, and journals and reports a final result.
+func (r *runner) finish(e *execution, result batch.Result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.conclude(e, result)
+	r.review()
+}
+
+func (r *runner) conclude(e *execution, result batch.Result) {
+	e.stop()
+	delete(r.live, e.Seq)
+	r.journal.Put(journal.Entry{Ticket: e.Ticket, Result: &result, Events: e.unsent})
+	r.session.send(reply{Result: &result})
+}
+
+func (r *runner) stop(ticket batch.Ticket) {
+	e := r.live[ticket.Seq]
+	if e == nil || e.Ticket != ticket {
+		return
+	}
+	e.stop()
+	if at := slices.Index(r.waiting, e); at >= 0 {
+		r.waiting = slices.Delete(r.waiting, at, at+1)
+		now := time.Now()
+		r.conclude(e, batch.Result{Ticket: ticket, Outcome: batch.Stopped, StartedAt: now, EndedAt: now})
+	}
+}
+
+func (r *runner) ack(seqs []int64) {
+	seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return r.live[seq] != nil })
+	if len(seqs) > 0 {
+		r.journal.Drop(seqs)
+	}
+}
+
+func (r *runner) health() reply {
+	if !r.troubled {
+		return reply{Health: &health{}}
+	}
+	return reply{Health: &health{Trouble: new(batch.Say("runner.journal",
+		"the runner cannot write its journal, so no task starts: {error}", "error", r.journal.Trouble()))}}
+}
+
+// mendJournal takes the lock now and then, until the journal can be written again.
+func (r *runner) mendJournal() {
+	for mended := false; !mended; {
+		time.Sleep(journalRetry)
+		r.mu.Lock()
+		if mended = isClosed(r.exit); !mended && r.journal.Flush() == nil {
+			mended, r.troubled = true, false
+			r.session.send(r.health())
+			r.launch()
+			r.review()
+		}
+		r.mu.Unlock()
+	}
+}

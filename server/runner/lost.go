@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/journal"
+)
+
+// The methods here are called with the runner's lock held.
+
+// lostGrace stands in for the StopGrace of a job that is no longer known.
+const lostGrace = 5 * time.Second
+
+// recover takes each entry that was begun and has no result for lost.
+func (r *runner) recover(entries []journal.Entry) {
+	for _, entry := range entries {
+		if entry.Result == nil {
+			r.mourn(entry)
+		}
+	}
+}
+
+// inherit moves the entries of dead runners of other builds into this one's journal.
+func (r *runner) inherit() {
+	for _, folder := range otherFolders(r.data, r.build) {
+		if err := r.inheritFrom(folder); err != nil {
+			r.log.Error("a dead runner's journal could not be taken over", "folder", folder, "error", err)
+		}
+	}
+}
+
+func (r *runner) inheritFrom(folder string) error {
+	lock := lockOf(folder)
+	defer lock.Close()
+	// A runner that was just killed may close its socket a moment before its lock.
+	ctx, cancel := context.WithTimeout(context.Background(), 10*lockRetry)
+	defer cancel()
+	if dead, _ := lock.TryLockContext(ctx, lockRetry); !dead {
+		return nil
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	left, err := journal.Read(root)
+	if err != nil {
+		return err
+	}
+	entries := slices.DeleteFunc(left.Entries(), func(entry journal.Entry) bool { return r.knows(entry.Seq) })
+	r.journal.Put(entries...)
+	r.recover(entries)
+	if err := r.journal.Trouble(); err != nil {
+		return err
+	}
+	return os.RemoveAll(folder)
+}
+
+func (r *runner) trace(ticket batch.Ticket) {
+	entry, journalled := r.journal.Get(ticket.Seq)
+	switch {
+	case !r.knows(ticket.Seq):
+		entry = journal.Entry{Ticket: ticket}
+		r.journal.Put(entry)
+		r.mourn(entry)
+	case journalled && entry.Ticket != ticket:
+		// A restored backup of the store gave one Seq to two tickets. This one is from before the backup.
+		r.session.send(reply{Result: new(lost(journal.Entry{Ticket: ticket}, false))})
+	}
+}
+
+// mourn reports an execution as lost: at once if nothing of it lives, and otherwise both now and when nothing does.
+func (r *runner) mourn(entry journal.Entry) {
+	e, processes := r.add(entry.Ticket, nil), r.site.Processes
+	go func() {
+		processes.Await(e.ctx, e.Token, lostGrace, func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			e.lingering = new(lost(entry, true))
+			r.session.send(reply{Result: e.lingering})
+		})
+		r.finish(e, lost(entry, false))
+	}()
+}
+
+func lost(entry journal.Entry, lingering bool) batch.Result {
+	result := batch.Result{Ticket: entry.Ticket, Outcome: batch.Lost, StartedAt: entry.StartedAt, EndedAt: time.Now(), Lingering: lingering}
+	result.Error = &types.Failure{
+		Message: batch.Say("runner.lost", "the runner or its host went down before the task's end was recorded"),
+		Advice:  new(batch.Say("advice.lost", "Check what the task did. Resume to run it again, or force it if its work is complete.")),
+	}
+	return result
+}
