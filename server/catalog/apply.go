@@ -4,10 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/importer/jci"
 	"daybreak/server/schema"
 )
 
@@ -30,6 +30,7 @@ func (c *Catalog) Apply(ctx context.Context, actor batch.Actor, request types.Ap
 
 // reading is what was found in the files of one request.
 type reading struct {
+	converter     jci.Converter
 	sources       []*source
 	faults, notes []types.Fault
 }
@@ -39,7 +40,7 @@ func readFiles(request types.ApplyRequest) (*reading, error) {
 	if len(request.Files) == 0 {
 		return nil, batch.Faulty(batch.FaultAt("files", batch.Say("catalog.no_files", "no file was given")))
 	}
-	read, unreadable := &reading{}, false
+	read, unreadable := &reading{converter: jci.Converter{Connections: request.Connections}}, false
 	for _, file := range request.Files {
 		documents, faults := schema.Parse(file)
 		if len(documents)+len(faults) == 0 {
@@ -47,8 +48,7 @@ func readFiles(request types.ApplyRequest) (*reading, error) {
 		}
 		read.faults, unreadable = append(read.faults, faults...), unreadable || len(faults) > 0
 		for _, document := range documents {
-			from := &source{locate: document.Locate}
-			read.faults = append(read.faults, document.Decode("Definitions", &from.defs)...)
+			from := read.decode(document)
 			from.anchor(file.Dir)
 			read.sources = append(read.sources, from)
 		}
@@ -56,7 +56,21 @@ func readFiles(request types.ApplyRequest) (*reading, error) {
 	if unreadable {
 		return nil, refuse(read.faults)
 	}
+	if len(read.faults) == 0 {
+		read.faults = read.converter.Unmatched()
+	}
 	return read, nil
+}
+
+func (r *reading) decode(document *schema.Document) *source {
+	if jci.Is(document) {
+		converted := r.converter.Convert(document)
+		r.faults, r.notes = append(r.faults, converted.Faults...), append(r.notes, converted.Notes...)
+		return &source{defs: converted.Definitions, locate: converted.Locate}
+	}
+	from := &source{locate: document.Locate}
+	r.faults = append(r.faults, document.Decode("Definitions", &from.defs)...)
+	return from
 }
 
 // anchor makes the commands' folders start from the file's.
@@ -75,7 +89,7 @@ func (r *reading) withoutEchoes(faults []types.Fault) []types.Fault {
 		unread[[2]string{fault.File, fault.Field}] = true
 	}
 	return slices.DeleteFunc(faults, func(fault types.Fault) bool {
-		for field := fault.Field; field != ""; field = field[:max(0, strings.LastIndexAny(field, ".["))] {
+		for field := fault.Field; field != ""; field = schema.Parent(field) {
 			if unread[[2]string{fault.File, field}] {
 				return true
 			}

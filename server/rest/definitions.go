@@ -7,6 +7,7 @@ import (
 	"daybreak/api/server"
 	"daybreak/api/types"
 	"daybreak/server/catalog"
+	"daybreak/server/importer/jci"
 )
 
 func (s *Server) ListRelations(_ context.Context, r server.ListRelationsRequestObject) (server.ListRelationsResponseObject, error) {
@@ -71,6 +72,11 @@ func (s *Server) ExportDefinitions(_ context.Context, r server.ExportDefinitions
 func (s *Server) EnableCommands(ctx context.Context, r server.EnableCommandsRequestObject) (server.EnableCommandsResponseObject, error) {
 	result, err := s.Catalog.Enable(ctx, actor(ctx), *r.Body)
 	return server.EnableCommands200JSONResponse(result), err
+}
+
+func (s *Server) ImportJci(_ context.Context, r server.ImportJciRequestObject) (server.ImportJciResponseObject, error) {
+	result, err := jci.Import(*r.Body)
+	return server.ImportJci200JSONResponse(result), err
 }
 
 func (s *Server) ListVersions(ctx context.Context, r server.ListVersionsRequestObject) (server.ListVersionsResponseObject, error) {

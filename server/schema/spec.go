@@ -88,7 +88,7 @@ func (m *model) operation(route, method string, item, node *yaml.Node) Operation
 	if ref := text(node, "requestBody", "content", "application/json", "schema", "$ref"); ref != "" {
 		operation.Body = path.Base(ref)
 	}
-	for _, parameter := range slices.Concat(items(child(item, "parameters")), items(child(node, "parameters"))) {
+	for _, parameter := range slices.Concat(Items(child(item, "parameters")), Items(child(node, "parameters"))) {
 		if ref := text(parameter, "$ref"); ref != "" {
 			parameter = child(m.root, "components", "parameters", path.Base(ref))
 		}
@@ -122,7 +122,7 @@ func (m *model) compile(node *yaml.Node) *shape {
 	}
 	s.minLength, _ = strconv.Atoi(text(node, "minLength"))
 	s.maxLength, _ = strconv.Atoi(text(node, "maxLength"))
-	for _, entry := range items(child(node, "allOf")) {
+	for _, entry := range Items(child(node, "allOf")) {
 		part := m.compile(entry)
 		s.kind, s.required = part.kind, append(s.required, part.required...)
 		for _, key := range part.keys {
@@ -158,7 +158,7 @@ func text(node *yaml.Node, keys ...string) string {
 }
 
 func texts(list *yaml.Node) (all []string) {
-	for _, item := range items(list) {
+	for _, item := range Items(list) {
 		all = append(all, item.Value)
 	}
 	return all

@@ -43,8 +43,8 @@ func child(node *yaml.Node, keys ...string) *yaml.Node {
 	return node
 }
 
-// items gives the items of a list. Any other value stands for a list of one.
-func items(node *yaml.Node) []*yaml.Node {
+// Items gives the items of a list. Any other value stands for a list of one.
+func Items(node *yaml.Node) []*yaml.Node {
 	switch {
 	case node == nil:
 		return nil
@@ -61,6 +61,9 @@ func unalias(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+// Parent gives the field that holds another: tasks[2].after for tasks[2].after[0].
+func Parent(field string) string { return field[:max(0, strings.LastIndexAny(field, ".["))] }
+
 // lineOf gives the line of a field such as tasks[2].after[0], or of the nearest thing around it that is written.
 func lineOf(node *yaml.Node, field string) int {
 	line := node.Line
@@ -69,8 +72,8 @@ func lineOf(node *yaml.Node, field string) int {
 		node = nil
 		if rest, indexed := strings.CutPrefix(field, "["); indexed {
 			digits, rest, _ := strings.Cut(rest, "]")
-			if index, err := strconv.Atoi(digits); err == nil && index < len(items(parent)) {
-				node, field = items(parent)[index], rest
+			if index, err := strconv.Atoi(digits); err == nil && index < len(Items(parent)) {
+				node, field = Items(parent)[index], rest
 				line = node.Line
 			}
 			continue

@@ -104,7 +104,7 @@ func (s *shape) examples() []string {
 
 func (w *walker) list(node *yaml.Node, item *shape) {
 	w.out = append(w.out, '[')
-	for i, value := range items(node) {
+	for i, value := range Items(node) {
 		if w.exhausted() {
 			return
 		}
@@ -145,7 +145,7 @@ func (w *walker) object(node *yaml.Node, s *shape) {
 		w.under(step{key: e.key.Value}, e.value, s.member(key))
 	}
 	for _, key := range missing {
-		w.faultAt(key, node, batch.Say("schema.required", "{key} is missing", "key", key))
+		w.faultAt(key, node, Missing(key))
 	}
 	w.out = append(w.out, '}')
 }
@@ -165,7 +165,7 @@ func (w *walker) entries(node *yaml.Node, found []entry, given map[string]bool, 
 		}
 		switch key := unalias(written); {
 		case key.Tag == mergeTag:
-			merged = append(merged, items(value)...)
+			merged = append(merged, Items(value)...)
 		case key.Kind != yaml.ScalarNode || key.Value == "" || strings.ContainsRune(key.Value, 0):
 			w.fault(key, batch.Say("schema.key", "a key must be a plain name; if the brackets are part of a text, put it in quotes"))
 		case !given[key.Value]:
@@ -185,6 +185,11 @@ func (w *walker) entries(node *yaml.Node, found []entry, given map[string]bool, 
 		found = w.entries(unalias(other), found, given, depth+1)
 	}
 	return found
+}
+
+// Missing says that a required key is left out.
+func Missing(key string) types.Message {
+	return batch.Say("schema.required", "{key} is missing", "key", key)
 }
 
 // Repeated says that a mapping has a key twice.
