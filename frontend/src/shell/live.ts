@@ -1,7 +1,7 @@
 import { type QueryClient, type QueryKey, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { apiBase, type Schema } from "../api/client";
-import { pace } from "./pace";
+import { monitorInterval, pace } from "./pace";
 import { useSession } from "./session";
 
 /** The server sends a sign of life every 10 s. */
@@ -19,7 +19,7 @@ function refresher(queries: QueryClient) {
     for (let i = 0; i < passes; i++) await queries.invalidateQueries({ queryKey }, { cancelRefetch: false });
   }
   const topic = (key: string, interval: number) => pace(() => reread([key]), interval);
-  const monitor = topic("monitor", 1500);
+  const monitor = topic("monitor", monitorInterval);
   const history = topic("history", 2000);
   const alarms = topic("alarms", 1000);
   const definitions = topic("definitions", 1000);

@@ -1,3 +1,6 @@
+/** The monitor is the screen that many people keep open, so its pace decides what they cost the server. */
+export const monitorInterval = 1500;
+
 /** How many refreshes may follow each other at once after a quiet spell. */
 const burst = 4;
 
