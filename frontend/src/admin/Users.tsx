@@ -1,0 +1,96 @@
+import { PlusOutlined } from "@ant-design/icons";
+import { useQueryClient } from "@tanstack/react-query";
+import { Button } from "antd";
+import { useState } from "react";
+import { api, type Schema, unwrap } from "../api/client";
+import { useWords } from "../i18n/words";
+import { DeleteButton } from "../manage/definitions/DeleteButton";
+import { EnabledTag } from "../manage/EnabledTag";
+import type { Doc } from "../manage/form/doc";
+import { FormDrawer } from "../manage/form/FormDrawer";
+import { secret, text, toggle } from "../manage/form/scalars";
+import { useLabel } from "../manage/texts/labels";
+import { Page } from "../ui/Page";
+import { usePaged } from "../ui/paging";
+import { Time } from "../ui/Time";
+import { Listing } from "./Listing";
+import { role } from "./role";
+import { useT } from "./texts";
+
+type User = Schema<"User">;
+
+const person = [text("username", { required: true, fixed: true }), text("user.name", { words: true }), role];
+const newUser = [...person, secret("password", { required: true })];
+const savedUser = [...person, secret("reset.password"), toggle("user.enabled", true)];
+
+export function Component() {
+  const t = useT();
+  const w = useWords();
+  const l = useLabel();
+  const queries = useQueryClient();
+  const [open, setOpen] = useState<User>();
+  const page = usePaged(["users"], (cursor) => unwrap(api.GET("/users", { params: { query: { cursor } } })));
+  const at = ({ username = "" }: User) => ({ path: { id: username } });
+
+  async function save(doc: Doc) {
+    const body = { enabled: true, ...(doc as User) };
+    await unwrap(open?.username ? api.PUT("/users/{id}", { params: at(open), body }) : api.POST("/users", { body }));
+    void queries.invalidateQueries({ queryKey: ["me"] });
+    await queries.invalidateQueries({ queryKey: ["users"] });
+  }
+
+  const add = (
+    <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => setOpen({ role: "viewer" })}>
+      {t("addUser")}
+    </Button>
+  );
+  return (
+    <Page title={t("users")} actions={add}>
+      <Listing<User>
+        page={page}
+        rowKey="username"
+        empty={t("noUsers")}
+        columns={[
+          { title: l("username"), dataIndex: "username" },
+          { title: l("user.name"), dataIndex: "name" },
+          { title: l("role"), render: (_, user) => w(`role.${user.role}`) },
+          { title: w("state"), render: (_, user) => <EnabledTag enabled={user.enabled} /> },
+          { title: t("created"), render: (_, user) => <Time at={user.created_at} /> },
+          {
+            title: t("actions"),
+            width: 150,
+            render: (_, user) => (
+              <span className="row">
+                <Button
+                  type="link"
+                  size="small"
+                  aria-label={`${t("change")} ${user.username}`}
+                  onClick={() => setOpen(user)}
+                >
+                  {t("change")}
+                </Button>
+                <DeleteButton
+                  inRow
+                  id={user.username}
+                  note={t("deleteUserNote")}
+                  remove={() => unwrap(api.DELETE("/users/{id}", { params: at(user) }))}
+                />
+              </span>
+            ),
+          },
+        ]}
+      />
+      {open && (
+        <FormDrawer
+          title={open.username ?? t("addUser")}
+          parts={open.username ? savedUser : newUser}
+          initial={open}
+          existing={Boolean(open.username)}
+          confirm={t("save")}
+          submit={save}
+          onClose={() => setOpen(undefined)}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,24 @@
+import { Radio } from "antd";
+import type { Schema } from "../api/client";
+import { useWords } from "../i18n/words";
+import { field, type Slot } from "../manage/form/Field";
+import { useT } from "./texts";
+
+const roles: Schema<"Role">[] = ["viewer", "operator", "editor", "admin"];
+
+function Roles({ value, set, input }: Slot<string>) {
+  const t = useT();
+  const w = useWords();
+  return (
+    <Radio.Group id={input.id} className="roles" value={value} onChange={(event) => set(event.target.value as string)}>
+      {roles.map((role) => (
+        <Radio key={role} value={role}>
+          {w(`role.${role}`)} <div className="muted small">{t(`may.${role}`)}</div>
+        </Radio>
+      ))}
+    </Radio.Group>
+  );
+}
+
+/** The choice of a role, with what each may do. */
+export const role = field<string>("role", (slot) => <Roles {...slot} />);

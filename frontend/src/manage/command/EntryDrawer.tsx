@@ -1,0 +1,110 @@
+import { Button } from "antd";
+import { useMemo } from "react";
+import { pageOf } from "../definitions/requests";
+import { type Doc, filled } from "../form/doc";
+import { field } from "../form/Field";
+import { type Scope, useForm } from "../form/Form";
+import { FormDrawer } from "../form/FormDrawer";
+import { aside, rows, section } from "../form/groups";
+import { tuples } from "../form/lists";
+import { reference, references, taskReference } from "../form/references";
+import { choice, number, suggest, text, toggle } from "../form/scalars";
+import { action } from "../kinds/actions";
+import { name } from "../kinds/fields";
+import { taskSections } from "../kinds/tasks";
+import { useT } from "../texts/screens";
+import { checkEdit } from "./check";
+import { type Entry, idOf, withEntry } from "./entries";
+import { TaskSelect } from "./TaskSelect";
+
+const placement = section("section.relation", [
+  choice("when", "when", "succeeded"),
+  number("stage"),
+  toggle("critical"),
+  toggle("allow_failure"),
+  text("not_before", { example: "+1d 06:00" }),
+  rows(
+    "needs",
+    [
+      reference("need.command", "commands", { required: true }),
+      taskReference("need.task"),
+      suggest("need.date", ["-1d", "-1wd", "month_start -1d", "month_start.."]),
+    ],
+    { add: "add.need" },
+  ),
+  references("for_each", "variables", (variable) => variable.type === "list" || "values" in variable),
+  tuples("except", "0101, loans"),
+]);
+
+function Elsewhere({ id }: { id: string }) {
+  const t = useT();
+  return (
+    <span className="muted">
+      {t("definedElsewhere")}{" "}
+      <a href={pageOf("tasks", id)} target="_blank">
+        {t("openTask", { id })}
+      </a>
+    </span>
+  );
+}
+
+interface EntryDrawerProps {
+  /** The command. */
+  scope: Scope;
+  entries: Entry[];
+  /** The entry's place; past the end for a new one. */
+  index: number;
+  /** It places a task that is defined elsewhere. */
+  placed: boolean;
+  onClose: () => void;
+}
+
+/** The form of one task in a command. Confirming has the server check it, and puts it in the unsaved command. */
+export function EntryDrawer({ scope, entries, index, placed, onClose }: EntryDrawerProps) {
+  const t = useT();
+  const { readOnly, touch } = useForm();
+  const entry = entries[index];
+  const path = `tasks[${index}]`;
+  const others = useMemo(() => entries.toSpliced(index, 1), [entries, index]);
+  const after = field<string[]>("after", ({ value, set, input }) => (
+    <TaskSelect {...input} entries={others} value={value} onChange={(next) => set(filled(next))} />
+  ));
+  const parts = placed
+    ? [
+        taskReference("use", { required: true }),
+        after,
+        aside(({ doc }) => typeof doc.use === "string" && <Elsewhere id={doc.use} />),
+        placement,
+      ]
+    : [text("id", { required: true }), name, action, after, placement, ...taskSections];
+  const edited = (doc: Doc) => ({ ...scope.doc, tasks: withEntry(entries, index, doc) });
+  const take = (doc: Doc) => {
+    touch(path);
+    scope.change(edited(doc));
+  };
+  const keep = (doc: Doc) => {
+    take(doc);
+    onClose();
+  };
+  return (
+    <FormDrawer
+      title={entry ? idOf(entry) : t(placed ? "placeTask" : "tasks.add")}
+      size={760}
+      parts={parts}
+      initial={entry ?? {}}
+      path={path}
+      readOnly={readOnly}
+      confirm={t("confirm")}
+      submit={(doc) => checkEdit(scope.doc, edited(doc), path).then(() => take(doc))}
+      onClose={onClose}
+      despite={(doc) =>
+        idOf(doc) &&
+        !others.some((other) => idOf(other) === idOf(doc)) && (
+          <Button type="link" className="push" onClick={() => keep(doc)}>
+            {t("keepFaulty")}
+          </Button>
+        )
+      }
+    />
+  );
+}

@@ -1,0 +1,114 @@
+import { Button, Popconfirm, Table, type TableColumnsType, Tag } from "antd";
+import { useState } from "react";
+import { useWords } from "../../i18n/words";
+import { Blank } from "../../ui/Blank";
+import { Gist } from "../kinds/tasks";
+import { useChoice } from "../texts/choices";
+import { useLabel } from "../texts/labels";
+import { useT } from "../texts/screens";
+import { type Entry, idOf, withoutEntry, withParents } from "./entries";
+import type { ViewProps } from "./Relations";
+import { TaskSelect } from "./TaskSelect";
+
+/** What sets a task's place apart from the usual. */
+function Conditions({ entry }: { entry: Entry }) {
+  const t = useT();
+  const w = useWords();
+  const l = useLabel();
+  const chosen = useChoice();
+  const marks = [
+    entry.stage !== undefined && w("stageNumber", { stage: entry.stage }),
+    entry.when && entry.when !== "succeeded" && chosen("when", entry.when),
+    entry.critical && l("critical"),
+    entry.allow_failure && l("allow_failure"),
+    entry.not_before && `${l("not_before")} ${entry.not_before}`,
+    entry.due?.cycle && entry.due.cycle !== "day" && chosen("cycle", entry.due.cycle),
+    entry.for_each?.length && `× ${entry.for_each.join(" × ")}`,
+    ...(entry.needs ?? []).map((need) => t("needs", { command: need.command })),
+    entry.rollback && t("hasUndo"),
+  ];
+  return <div className="marks">{marks.map((mark, i) => (mark ? <Tag key={i}>{mark}</Tag> : null))}</div>;
+}
+
+/** A command's tasks, a page at a time, with their parents editable in place. */
+export function RelationTable({ entries, faulty, search, onOpen, onEdit }: ViewProps & { search: string }) {
+  const t = useT();
+  const w = useWords();
+  const l = useLabel();
+  const [paging, setPaging] = useState({ search, page: 1 });
+  const wanted = search.trim().toLowerCase();
+  const found = entries.filter((entry) => `${idOf(entry)} ${entry.name ?? ""}`.toLowerCase().includes(wanted));
+  const isFaulty = (entry: Entry) => faulty.has(idOf(entry));
+  const columns: TableColumnsType<Entry> = [
+    {
+      title: w("task"),
+      width: "22%",
+      render: (_, entry) => (
+        <>
+          <button type="button" className="plain linkish" onClick={() => onOpen(idOf(entry))}>
+            {idOf(entry)}
+          </button>{" "}
+          {isFaulty(entry) && <Tag color="red">{t("hasFault")}</Tag>}
+          <div className="muted small clip">{entry.name}</div>
+        </>
+      ),
+    },
+    {
+      title: l("column.action"),
+      render: (_, entry) =>
+        entry.use ? <span className="muted">{t("definedElsewhere")}</span> : <Gist task={entry} />,
+    },
+    {
+      title: l("after"),
+      width: "26%",
+      render: (_, entry) =>
+        onEdit ? (
+          <TaskSelect
+            className="parents"
+            aria-label={t("parentsOf", { id: idOf(entry) })}
+            entries={entries}
+            value={entry.after}
+            onChange={(after) => onEdit(withParents(entries, idOf(entry), () => after))}
+          />
+        ) : (
+          entry.after?.join(", ")
+        ),
+    },
+    { title: t("conditions"), width: "16%", render: (_, entry) => <Conditions entry={entry} /> },
+    {
+      title: t("actions"),
+      hidden: !onEdit,
+      width: 90,
+      render: (_, entry) => (
+        <Popconfirm
+          title={t("confirmRemove", { id: idOf(entry) })}
+          okText={t("remove")}
+          onConfirm={() => onEdit?.(withoutEntry(entries, idOf(entry)), true)}
+        >
+          <Button danger type="link" size="small" aria-label={t("removeItem", { what: idOf(entry) })}>
+            {t("remove")}
+          </Button>
+        </Popconfirm>
+      ),
+    },
+  ];
+  return (
+    <Table<Entry>
+      size="small"
+      className="definitions"
+      tableLayout="fixed"
+      rowKey={idOf}
+      columns={columns}
+      dataSource={[...found.filter(isFaulty), ...found.filter((entry) => !isFaulty(entry))]}
+      scroll={{ x: 760 }}
+      locale={{ emptyText: <Blank text={w("noMatch")} /> }}
+      pagination={{
+        pageSize: 20,
+        current: paging.search === search ? paging.page : 1,
+        hideOnSinglePage: true,
+        showSizeChanger: false,
+        onChange: (page) => setPaging({ search, page }),
+      }}
+    />
+  );
+}

@@ -1,0 +1,126 @@
+import { LoadingOutlined, PlusOutlined } from "@ant-design/icons";
+import { useMutation } from "@tanstack/react-query";
+import { Alert, Button, Segmented } from "antd";
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { useSearchParams } from "react-router";
+import { useWords } from "../../i18n/words";
+import { Blank } from "../../ui/Blank";
+import { Loading } from "../../ui/Loading";
+import { useSayError } from "../../ui/ProblemAlert";
+import { filled, put } from "../form/doc";
+import { type Scope, useForm } from "../form/Form";
+import { Search } from "../Search";
+import { useT } from "../texts/screens";
+import { checkEdit } from "./check";
+import { type Entry, idOf } from "./entries";
+import { EntryDrawer } from "./EntryDrawer";
+import { RelationTable } from "./RelationTable";
+import "./command.css";
+
+const RelationGraph = lazy(() => import("./RelationGraph"));
+const none: Entry[] = [];
+
+/** What the table and the graph both get. */
+export interface ViewProps {
+  entries: Entry[];
+  /** The tasks that the last save was refused for. */
+  faulty: Set<string>;
+  onOpen: (id: string) => void;
+  /** Absent for a user who may only read. Unless `unchecked`, the server may refuse the edit. */
+  onEdit?: (entries: Entry[], unchecked?: boolean) => void;
+}
+
+/** A command's tasks and their relations. */
+export function Relations({ scope }: { scope: Scope }) {
+  const t = useT();
+  const w = useWords();
+  const sayError = useSayError();
+  const { readOnly, faults, touch } = useForm();
+  const [query, setQuery] = useSearchParams();
+  const entries = (scope.doc.tasks as Entry[] | undefined) ?? none;
+  const [graph, setGraph] = useState(false);
+  const [search, setSearch] = useState("");
+
+  function find(id: string | null) {
+    const index = entries.findIndex((entry) => idOf(entry) === id);
+    return index < 0 ? undefined : { index, placed: Boolean(entries[index]?.use) };
+  }
+  const [open, setOpen] = useState(() => find(query.get("task")));
+  const close = () => {
+    setOpen(undefined);
+    if (query.has("task")) setQuery({}, { replace: true });
+  };
+
+  // Other fields may change while the server checks an edit.
+  const latest = useRef(scope);
+  useEffect(() => {
+    latest.current = scope;
+  });
+  const edit = useMutation({
+    async mutationFn({ tasks, unchecked }: { tasks: Entry[]; unchecked?: boolean }) {
+      if (!unchecked) await checkEdit(scope.doc, { ...scope.doc, tasks });
+    },
+  });
+  const onEdit = (tasks: Entry[], unchecked?: boolean) => {
+    if (edit.isPending) return;
+    const take = () => {
+      if (tasks.length !== entries.length) touch("tasks");
+      latest.current.change(put(latest.current.doc, "tasks", filled(tasks)));
+    };
+    edit.mutate({ tasks, unchecked }, { onSuccess: take });
+  };
+
+  const faulty = faults.flatMap((fault) => entries[Number(/^tasks\[(\d+)]/.exec(fault.field ?? "")?.[1])] ?? []);
+  const view: ViewProps = {
+    entries,
+    faulty: new Set(faulty.map(idOf)),
+    onOpen: (id) => setOpen(find(id)),
+    onEdit: readOnly ? undefined : onEdit,
+  };
+  const add = !readOnly && (
+    <div className="row">
+      <Button icon={<PlusOutlined aria-hidden />} onClick={() => setOpen({ index: entries.length, placed: false })}>
+        {t("tasks.add")}
+      </Button>
+      <Button onClick={() => setOpen({ index: entries.length, placed: true })}>{t("placeTask")}</Button>
+    </div>
+  );
+  return (
+    <div className="stack fold" aria-busy={edit.isPending}>
+      {entries.length === 0 ? (
+        <Blank text={t(readOnly ? "noTasks" : "addFirstTask")}>{add}</Blank>
+      ) : (
+        <>
+          <div className="row">
+            <Segmented
+              value={graph}
+              onChange={setGraph}
+              options={[
+                { value: false, label: t("table") },
+                { value: true, label: t("graph") },
+              ]}
+            />
+            {!graph && <Search value={search} onChange={setSearch} />}
+            <span className="muted">
+              {w("tasks", { count: entries.length })} {edit.isPending && <LoadingOutlined aria-label={w("loading")} />}
+            </span>
+            <span className="push" />
+            {add}
+          </div>
+          {edit.error && (
+            <Alert
+              type="error"
+              showIcon
+              closable={{ onClose: edit.reset }}
+              title={`${t("editRefused")} ${sayError(edit.error)}`}
+            />
+          )}
+          <Suspense fallback={<Loading />}>
+            {graph ? <RelationGraph {...view} /> : <RelationTable {...view} search={search} />}
+          </Suspense>
+        </>
+      )}
+      {open && <EntryDrawer scope={scope} entries={entries} {...open} onClose={close} />}
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { Button, Tag } from "antd";
+import { useState } from "react";
+import type { Schema } from "../../api/client";
+import { useSay } from "../../i18n/say";
+import { useWords } from "../../i18n/words";
+import { useT } from "../texts/screens";
+
+const step = 400;
+const classes: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
+const colours = { created: "green", changed: "blue", deleted: "red" };
+
+/** Shows the start of a long list, and more on request. */
+function useMore<Item>(items: Item[], size: number) {
+  const t = useT();
+  const [count, setCount] = useState(size);
+  const more = items.length > count && (
+    <Button type="link" onClick={() => setCount(count * 4)}>
+      {t("showMore", { count: items.length - count })}
+    </Button>
+  );
+  return [items.slice(0, count), more] as const;
+}
+
+/** A unified diff, without its file headers. */
+export function Diff({ text }: { text: string }) {
+  const all = text.trimEnd().split("\n");
+  const [lines, more] = useMore(all.slice(all[0]?.startsWith("---") ? 2 : 0), step);
+  return (
+    <pre className="listing" tabIndex={0}>
+      {lines.map((line, i) => (
+        <div key={i} className={classes[line.charAt(0)]}>
+          {line || " "}
+        </div>
+      ))}
+      {more}
+    </pre>
+  );
+}
+
+export function ChangeTag({ change }: { change: Schema<"ChangeKind"> }) {
+  const t = useT();
+  return <Tag color={colours[change]}>{t(`change.${change}`)}</Tag>;
+}
+
+function Change({ change, opened }: { change: Schema<"DefinitionChange">; opened: boolean }) {
+  const t = useT();
+  const [open, setOpen] = useState(opened);
+  return (
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChangeTag change={change.change} /> <span className="muted">{t(change.kind)} /</span> {change.id}
+      </summary>
+      {open && change.diff && <Diff text={change.diff} />}
+    </details>
+  );
+}
+
+/** What applying files does or would do: the notes, then each definition's diff. */
+export function Changes({ result }: { result: Schema<"ApplyResult"> }) {
+  const t = useT();
+  const w = useWords();
+  const say = useSay();
+  const [changes, more] = useMore(result.changes, 50);
+  return (
+    <div className="stack changes">
+      {result.notes?.length ? (
+        <ul className="notes" aria-label={t("notes")}>
+          {result.notes.map((note, i) => (
+            <li key={i}>
+              <code>{[note.file, note.line && w("line", { line: note.line })].filter(Boolean).join(", ")}</code>{" "}
+              {say(note)}
+            </li>
+          ))}
+        </ul>
+      ) : null}
+      {changes.length === 0 && <span className="muted">{t("noChanges")}</span>}
+      {changes.map((change, i) => (
+        <Change key={`${change.kind}/${change.id}`} change={change} opened={i < 3} />
+      ))}
+      {more}
+    </div>
+  );
+}

@@ -1,0 +1,96 @@
+import { PlusOutlined } from "@ant-design/icons";
+import { Button, Table, type TableColumnsType } from "antd";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+import { useWords } from "../../i18n/words";
+import { useCan } from "../../shell/session";
+import { Blank } from "../../ui/Blank";
+import { Page, Panel } from "../../ui/Page";
+import { usePaged } from "../../ui/paging";
+import { ProblemAlert } from "../../ui/ProblemAlert";
+import { filled } from "../form/doc";
+import { Search } from "../Search";
+import { useLabel } from "../texts/labels";
+import { useT } from "../texts/screens";
+import { DeleteButton } from "./DeleteButton";
+import type { Kind } from "./kind";
+import { type Definition, type Listed, listPage, pageOf, remove } from "./requests";
+
+/** The definitions of one kind, with search, add and delete. */
+export function List({ kind, name }: { kind: Kind; name: Listed }) {
+  const t = useT();
+  const w = useWords();
+  const l = useLabel();
+  const navigate = useNavigate();
+  const canEdit = useCan(kind.role);
+  const [q, setQ] = useState("");
+  const [selected, setSelected] = useState<string[]>([]);
+  const { items, error, loading, pager } = usePaged(["definitions", "list", name, q], (cursor) =>
+    listPage(name, { q: filled(q), cursor, limit: 50 }),
+  );
+  const columns: TableColumnsType<Definition> = [
+    { title: l("id"), render: (_, { id }) => <Link to={pageOf(name, id)}>{id}</Link> },
+    { title: l("name"), dataIndex: "name" },
+    ...(kind.columns ?? []).map(([label, render]) => ({
+      title: l(label),
+      render: (_: unknown, item: Definition) => render(item),
+    })),
+    {
+      title: t("actions"),
+      hidden: !canEdit,
+      width: 90,
+      render: (_, item) => <DeleteButton inRow id={item.id} note={t("deleteNote")} remove={() => remove(name, item)} />,
+    },
+  ];
+  const add = canEdit && (
+    <Button type="primary" icon={<PlusOutlined aria-hidden />} onClick={() => void navigate("?new")}>
+      {t(`${name}.add`)}
+    </Button>
+  );
+  const empty = (
+    <Blank
+      text={
+        q
+          ? w("noMatch")
+          : `${t(`${name}.about`)} ${t(canEdit ? "addFirst" : "askToAdd", { role: w(`role.${kind.role}`) })}`
+      }
+    >
+      {!q && canEdit && name === "commands" && <Link to="/manage/import">{t("orImport")}</Link>}
+    </Blank>
+  );
+  const Bulk = canEdit ? kind.Bulk : undefined;
+  return (
+    <Page title={t(name)} actions={add}>
+      <ProblemAlert error={error} />
+      <Panel
+        extra={
+          <>
+            <Search value={q} onChange={setQ} />
+            {Bulk && <Bulk ids={selected} onDone={() => setSelected([])} />}
+          </>
+        }
+      >
+        <Table<Definition>
+          size="middle"
+          rowKey="id"
+          className="definitions"
+          columns={columns}
+          dataSource={items}
+          loading={loading && !items}
+          pagination={false}
+          scroll={{ x: 640 }}
+          locale={{ emptyText: items ? empty : " " }}
+          rowSelection={
+            Bulk && {
+              selectedRowKeys: selected,
+              preserveSelectedRowKeys: true,
+              getCheckboxProps: ({ id }) => ({ "aria-label": id }),
+              onChange: (keys) => setSelected(keys.map(String)),
+            }
+          }
+        />
+        {pager}
+      </Panel>
+    </Page>
+  );
+}

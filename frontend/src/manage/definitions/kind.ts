@@ -1,0 +1,24 @@
+import type { ComponentType, ReactNode } from "react";
+import type { Schema } from "../../api/client";
+import type { Doc } from "../form/doc";
+import type { Part } from "../form/Form";
+import type { Label } from "../texts/labels";
+import type { Definition, KindName } from "./requests";
+
+/** All that sets one kind of definition apart. Its list, editor, YAML view and versions are the same for every kind. */
+export interface Kind {
+  name: KindName;
+  /** The role that may change it. */
+  role: Schema<"Role">;
+  /** What a new one starts as. */
+  blank?: () => Doc;
+  tabs: [Label, Part[]][];
+  /** The list's columns after id and name. */
+  columns?: [Label, (definition: Definition) => ReactNode][];
+  /** Buttons in the heading of a saved one. */
+  Actions?: ComponentType<{ saved: Definition; dirty: boolean }>;
+  /** Buttons for the rows selected in the list. */
+  Bulk?: ComponentType<{ ids: string[]; onDone: () => void }>;
+  /** Turns the form's object into the request's body, where the two differ. */
+  toBody?: (doc: Doc) => Doc;
+}

@@ -1,0 +1,82 @@
+import { ConfigProvider } from "antd";
+import { createContext, Fragment, type ReactNode, use, useState } from "react";
+import { ApiError, type Schema } from "../../api/client";
+import { type Doc, isWithin, pathTo } from "./doc";
+import "./form.css";
+
+/** The object that a part of a form edits, and where it lies in the request's body. */
+export interface Scope {
+  doc: Doc;
+  path: string;
+  change: (next: Doc) => void;
+}
+
+/** A piece of a form: the keys that it edits, and how it looks. */
+export interface Part {
+  keys: string[];
+  render: (scope: Scope) => ReactNode;
+}
+
+export function keysOf(parts: Part[]): string[] {
+  return parts.flatMap((part) => part.keys);
+}
+
+interface FormState {
+  faults: Schema<"Fault">[];
+  readOnly: boolean;
+  /** The object is saved already, so its id is fixed. */
+  existing: boolean;
+  /** Takes the faults off a field that the user has changed since. */
+  touch: (path: string) => void;
+}
+
+const FormContext = createContext<FormState>({ faults: [], readOnly: false, existing: false, touch: () => {} });
+
+export function useForm() {
+  return use(FormContext);
+}
+
+export function faultsOf(error: Error | null | undefined): Schema<"Fault">[] {
+  return (error instanceof ApiError && error.problem.errors) || [];
+}
+
+export function countFaults(faults: Schema<"Fault">[], path: string, keys: string[]): number {
+  return faults.filter((fault) => keys.some((key) => isWithin(fault.field, pathTo(path, key)))).length;
+}
+
+interface FormProps {
+  /** The last refusal. Its faults appear at their fields. */
+  error?: Error | null;
+  readOnly?: boolean;
+  existing?: boolean;
+  children: ReactNode;
+}
+
+/** Gives the parts inside it the server's faults, and says whether they may be edited. */
+export function Form({ error, readOnly = false, existing = false, children }: FormProps) {
+  const [touched, setTouched] = useState({ error, paths: [] as string[] });
+  const paths = touched.error === error ? touched.paths : [];
+  const faults = faultsOf(error).filter((fault) => !paths.some((path) => isWithin(fault.field, path)));
+  const touch = (path: string) => {
+    if (faults.some((fault) => isWithin(fault.field, path))) setTouched({ error, paths: [...paths, path] });
+  };
+  return <FormContext value={{ faults, readOnly, existing, touch }}>{children}</FormContext>;
+}
+
+/** Renders parts into the grid that surrounds it. */
+export function Parts({ parts, scope }: { parts: Part[]; scope: Scope }) {
+  return parts.map((part, i) => <Fragment key={`${i} ${part.keys[0]}`}>{part.render(scope)}</Fragment>);
+}
+
+export function Grid({ parts, scope }: { parts: Part[]; scope: Scope }) {
+  return (
+    <div className="fields">
+      <Parts parts={parts} scope={scope} />
+    </div>
+  );
+}
+
+/** Disables the controls inside it for a user who may only read. */
+export function Editable({ children }: { children: ReactNode }) {
+  return <ConfigProvider componentDisabled={useForm().readOnly}>{children}</ConfigProvider>;
+}

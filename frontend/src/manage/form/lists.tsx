@@ -1,0 +1,220 @@
+import { CloseOutlined, PlusOutlined } from "@ant-design/icons";
+import { Button, Input, Select } from "antd";
+import { type ReactNode, useState } from "react";
+import { type ChoiceGroup, useOptions } from "../texts/choices";
+import { type Label, useLabel } from "../texts/labels";
+import { useT } from "../texts/screens";
+import { type Doc, filled, same } from "./doc";
+import { field, type Look, type Slot } from "./Field";
+import { useForm } from "./Form";
+
+/** Keeps what was typed (a blank line, a row without a name) for as long as it still means the slot's value. */
+function useTyped<Value, Typed>(
+  slot: Slot<Value>,
+  show: (value?: Value) => Typed,
+  read: (typed: Typed) => Value | undefined,
+) {
+  const [typed, setTyped] = useState(() => show(slot.value));
+  const type = (next: Typed) => {
+    setTyped(next);
+    slot.set(read(next));
+  };
+  return [same(read(typed), slot.value) ? typed : show(slot.value), type] as const;
+}
+
+interface LineFormat<Item> {
+  show: (item: Item) => string;
+  read: (line: string) => Item;
+}
+
+function Lines<Item>({ slot, format, example }: { slot: Slot<Item[]>; format: LineFormat<Item>; example?: string }) {
+  const [typed, type] = useTyped(
+    slot,
+    (items = []) => items.map(format.show).join("\n"),
+    (all) =>
+      filled(
+        all
+          .split("\n")
+          .map((line) => line.trim())
+          .filter(Boolean)
+          .map(format.read),
+      ),
+  );
+  return (
+    <Input.TextArea
+      {...slot.input}
+      className="mono-input"
+      value={typed}
+      placeholder={example}
+      autoSize={{ minRows: 3, maxRows: 12 }}
+      spellCheck={false}
+      onChange={(event) => type(event.target.value)}
+    />
+  );
+}
+
+/** A list with one item to a line, for pasting. */
+export function lines(label: Label, example?: string, look?: Look) {
+  const format: LineFormat<string> = { show: String, read: String };
+  return field<string[]>(label, (slot) => <Lines slot={slot} format={format} example={example} />, look);
+}
+
+/** A list of lists: one to a line, with commas between its items. */
+export function tuples(label: Label, example: string) {
+  const format: LineFormat<string[]> = {
+    show: (items) => items.join(", "),
+    read: (line) => line.split(/\s*[,，]\s*/),
+  };
+  return field<string[][]>(label, (slot) => <Lines slot={slot} format={format} example={example} />);
+}
+
+/** A short list of typed words. */
+export function tags(label: Label, example?: string, look?: Look) {
+  return field<string[]>(
+    label,
+    ({ value, set, input }) => (
+      <Select
+        {...input}
+        mode="tags"
+        value={value ?? []}
+        open={false}
+        suffixIcon={null}
+        placeholder={example}
+        tokenSeparators={[",", "，", " "]}
+        onChange={(next: string[]) => set(filled(next))}
+      />
+    ),
+    look,
+  );
+}
+
+function Choices({
+  value,
+  set,
+  input,
+  group,
+  byDefault,
+}: Slot<string[]> & { group: ChoiceGroup; byDefault?: string[] }) {
+  const options = useOptions(group);
+  return (
+    <Select
+      {...input}
+      mode="multiple"
+      value={value ?? byDefault ?? []}
+      options={options}
+      virtual={false}
+      showSearch={false}
+      onChange={(next: string[]) => set(byDefault ? next : filled(next))}
+    />
+  );
+}
+
+/** Several values of a group in texts/choices.ts. */
+export function choices(label: Label, group: ChoiceGroup, byDefault?: string[]) {
+  return field<string[]>(label, (slot) => <Choices {...slot} group={group} byDefault={byDefault} />);
+}
+
+interface ItemsProps<Item> {
+  label: Label;
+  items: Item[];
+  blank: Item;
+  change: (items: Item[]) => void;
+  children: (item: Item, set: (item: Item) => void, name: string) => ReactNode;
+}
+
+/** One line of controls for each item, with buttons to add and remove. */
+export function Items<Item>({ label, items, blank, change, children }: ItemsProps<Item>) {
+  const t = useT();
+  const l = useLabel();
+  const { readOnly } = useForm();
+  return (
+    <div className="items" role="group" aria-label={l(label)}>
+      {items.map((item, i) => (
+        <div key={i} className="item">
+          {children(item, (next) => change(items.with(i, next)), `${l(label)} ${i + 1}`)}
+          {!readOnly && (
+            <Button
+              type="text"
+              icon={<CloseOutlined />}
+              aria-label={t("removeItem", { what: `${l(label)} ${i + 1}` })}
+              onClick={() => change(items.toSpliced(i, 1))}
+            />
+          )}
+        </div>
+      ))}
+      {readOnly ? (
+        items.length === 0 && <span className="muted">{t("none")}</span>
+      ) : (
+        <Button type="dashed" icon={<PlusOutlined aria-hidden />} onClick={() => change([...items, blank])}>
+          {t("add")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** An ordered list of texts, each kept exactly as typed. */
+export function strings(label: Label) {
+  return field<string[]>(
+    label,
+    ({ value, set }) => (
+      <Items label={label} items={value ?? []} blank="" change={(next) => set(filled(next))}>
+        {(item, change, name) => (
+          <Input.TextArea
+            className="mono-input"
+            aria-label={name}
+            autoSize
+            value={item}
+            onChange={(event) => change(event.target.value)}
+          />
+        )}
+      </Items>
+    ),
+    { wide: true },
+  );
+}
+
+/** Edits a map as a list of pairs. A pair without a name is not part of it yet. */
+export function usePairs<Value>(slot: Slot<Record<string, Value>>) {
+  return useTyped(
+    slot,
+    (map = {}) => Object.entries(map),
+    (entries) => filled(Object.fromEntries(entries.filter(([name]) => name))),
+  );
+}
+
+function Pairs({ slot, label }: { slot: Slot<Doc>; label: Label }) {
+  const t = useT();
+  const [entries, change] = usePairs(slot);
+  const twice = entries.find(([name], i) => name && entries.findIndex(([other]) => other === name) < i);
+  return (
+    <>
+      <Items<[string, unknown]> label={label} items={entries} blank={["", ""]} change={change}>
+        {([key, value], set, name) => (
+          <>
+            <Input
+              className="mono-input"
+              aria-label={`${name}: ${t("key")}`}
+              placeholder={t("key")}
+              value={key}
+              onChange={(event) => set([event.target.value, value])}
+            />
+            <Input
+              className="mono-input"
+              aria-label={`${name}: ${t("value")}`}
+              placeholder={t("value")}
+              value={String(value)}
+              onChange={(event) => set([key, event.target.value])}
+            />
+          </>
+        )}
+      </Items>
+      {twice && <div className="field-fault">{t("keyTwice", { name: twice[0] })}</div>}
+    </>
+  );
+}
+
+/** A map of names to texts. */
+export function pairs(label: Label) {
+  return field<Doc>(label, (slot) => <Pairs slot={slot} label={label} />, { wide: true });
+}

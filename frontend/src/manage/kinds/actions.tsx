@@ -1,0 +1,102 @@
+import type { Schema } from "../../api/client";
+import type { Part } from "../form/Form";
+import { either, nested, rows, variants } from "../form/groups";
+import { pairs, strings, tags } from "../form/lists";
+import { reference } from "../form/references";
+import { block, choice, number, suggest, text, toggle } from "../form/scalars";
+
+const required = { required: true };
+const database = reference("connection", "connections", required);
+const logon = reference("tool.connection", "connections");
+
+/** The fields of each task type. A new type is an entry here, and its words in texts/. */
+const types: Record<Schema<"TaskType">, Part[]> = {
+  shell: [
+    either(
+      "way.shell",
+      ["way.script", [block("run", { example: './extract.sh "$DATA_YMD"', ...required })]],
+      ["way.program", [strings("args")]],
+    ),
+  ],
+  sql: [
+    database,
+    either("way.sql", ["way.statement", [block("query", required)]], ["way.statements", [block("script", required)]]),
+    toggle("transaction", true),
+  ],
+  procedure: [database, text("procedure", { example: "etl.post_cards", ...required })],
+  datastage: [
+    logon,
+    text("project", required),
+    text("job", required),
+    text("instance"),
+    number("warning_limit", { example: "50" }),
+    toggle("fail_on_warning"),
+  ],
+  sqlloader: [
+    database,
+    text("control", { example: "load/cards.ctl", ...required }),
+    text("data", { example: "in/cards_${DATA_YMD}.dat" }),
+    number("allowed_rejects", { example: "0" }),
+    toggle("direct"),
+  ],
+  sqr: [database, text("program", { example: "reports/daily.sqr", ...required }), strings("sqr.flags")],
+  replicate: [
+    logon,
+    text("replicate.task", required),
+    variants(
+      "action",
+      "replicate",
+      { run: [suggest("operation", ["full_load", "changes", "both"]), tags("replicate.flags", "resume")] },
+      { byDefault: "run" },
+    ),
+  ],
+  http: [
+    suggest("method", ["GET", "POST", "PUT", "PATCH", "DELETE"]),
+    text("url", { example: "https://reports.example.com/refresh", wide: true, ...required }),
+    pairs("headers"),
+    block("body"),
+  ],
+  condition: [block("condition.expression", { example: 'tasks["count"].out["rows"] > 0', ...required })],
+};
+
+export const action = variants("type", "task", types, { byDefault: "shell", resets: ["connection", "flags"] });
+
+export const parameters = rows(
+  "parameters",
+  [
+    text("parameter.name", required),
+    text("parameter.value", { example: "${DATA_DATE}" }),
+    choice("direction", "direction", "in"),
+    choice("type", "datatype", "string"),
+    text("label", { words: true }),
+    number("length"),
+    toggle("parameter.enabled", true),
+  ],
+  { add: "add.parameter", ordered: true, dense: true },
+);
+
+export const outcome = [
+  text("success", { example: "exit_code == 0", wide: true }),
+  nested("retry", [
+    number("retry.times", { example: "0" }),
+    text("delay", { example: "30s" }),
+    number("backoff", { example: "1" }),
+  ]),
+  toggle("idempotent"),
+  nested("poll", [text("poll.every", { example: "1m" }), number("poll.times")]),
+  text("timeout", { example: "1h30m" }),
+];
+
+export const environment = [
+  text("task.dir"),
+  suggest("encoding", ["UTF-8", "GB18030", "Big5"], { example: "UTF-8" }),
+  text("shell", { example: "sh" }),
+];
+
+/** What an action does, in one line. */
+export function gistOf(task: Schema<"Action">): string {
+  const { run, args, query, script, procedure, job, control, program, task: remote, url, expression } = task;
+  const gist =
+    run ?? args?.join(" ") ?? query ?? script ?? procedure ?? job ?? control ?? program ?? remote ?? url ?? expression;
+  return gist?.slice(0, 200) ?? "";
+}

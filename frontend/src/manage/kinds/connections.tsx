@@ -1,0 +1,120 @@
+// The two kinds that reach outside: connections and alert channels.
+import { useMutation } from "@tanstack/react-query";
+import { App, Button } from "antd";
+import { api, type Schema, unwrap } from "../../api/client";
+import { useSay } from "../../i18n/say";
+import { useCan } from "../../shell/session";
+import { useSayError } from "../../ui/ProblemAlert";
+import type { Kind } from "../definitions/kind";
+import type { Part } from "../form/Form";
+import { either, note, section, variants } from "../form/groups";
+import { pairs, tags } from "../form/lists";
+import { secret, text } from "../form/scalars";
+import { Chosen } from "../texts/choices";
+import type { Label } from "../texts/labels";
+import { useT } from "../texts/screens";
+import { identity, remarks } from "./fields";
+
+function TestButton({ kind, id = "", dirty }: { kind: "connections" | "channels"; id?: string; dirty: boolean }) {
+  const t = useT();
+  const say = useSay();
+  const sayError = useSayError();
+  const { message, modal } = App.useApp();
+  const failed = (...sentences: string[]) =>
+    void modal.error({
+      title: t("testFailed"),
+      width: 560,
+      content: <div className="prose">{sentences.join("\n\n").trim()}</div>,
+    });
+  const test = useMutation({
+    mutationFn: () => unwrap(api.POST(`/${kind}/{id}/test`, { params: { path: { id } } })),
+    onSuccess: ({ ok, error }) =>
+      ok ? void message.success(t(`${kind}.works`)) : failed(say(error), say(error?.advice)),
+    onError: (error) => failed(sayError(error)),
+  });
+  return (
+    useCan("admin") && (
+      <Button
+        disabled={dirty}
+        title={dirty ? t("saveFirst") : undefined}
+        loading={test.isPending}
+        onClick={() => test.mutate()}
+      >
+        {t(`${kind}.test`)}
+      </Button>
+    )
+  );
+}
+
+const logon = [
+  text("user"),
+  either(
+    "way.password",
+    ["way.stored", [secret("password")]],
+    ["way.env", [text("password_env", { example: "DW_PASSWORD" })]],
+  ),
+];
+
+const address = (example: string, label: Label = "url") => text(label, { example, wide: true, required: true });
+const options = (label: Label) => section("section.driver", [pairs(label)]);
+
+const connectionTypes: Record<Schema<"ConnectionType">, Part[]> = {
+  oracle: [address("db.example.com:1521/service", "oracle.url"), ...logon, options("oracle.options")],
+  postgres: [address("postgres://db.example.com:5432/dw"), ...logon, options("options")],
+  mysql: [address("mysql://db.example.com:3306/dw"), ...logon, options("options")],
+  sqlserver: [address("sqlserver://db.example.com:1433/dw"), ...logon, options("sqlserver.options")],
+  sqlite: [address("/data/dw.db", "sqlite.url"), options("options")],
+  datastage: [
+    text("datastage.url", { example: "etl.example.com:31538", wide: true }),
+    ...logon,
+    options("datastage.options"),
+  ],
+  replicate: [pairs("replicate.options")],
+};
+
+export const connections: Kind = {
+  name: "connections",
+  role: "admin",
+  blank: () => ({ type: "oracle" }),
+  tabs: [["tab.connection", [...identity, variants("type", "connection", connectionTypes), remarks]]],
+  columns: [
+    ["type", (connection) => <Chosen group="connection" value={connection.type} />],
+    ["url", (connection: Partial<Schema<"Connection">>) => <div className="clip gist mono">{connection.url}</div>],
+    ["user", (connection: Partial<Schema<"Connection">>) => connection.user],
+  ],
+  Actions: ({ saved, dirty }) => <TestButton kind="connections" id={saved.id} dirty={dirty} />,
+};
+
+const hook = secret("hook.url", { example: "https://…", wide: true, required: true });
+const signedHook = [hook, secret("secret")];
+
+const channelTypes: Record<Schema<"ChannelType">, Part[]> = {
+  mail: [
+    text("mail.url", { example: "smtp://mail.example.com:587", required: true }),
+    text("mail.from", { example: "batch@example.com", required: true }),
+    tags("mail.to", "ops@example.com", { required: true }),
+    ...logon,
+  ],
+  webhook: signedHook,
+  dingtalk: signedHook,
+  wecom: [hook],
+  feishu: signedHook,
+  slack: [hook],
+};
+
+export const channels: Kind = {
+  name: "channels",
+  role: "admin",
+  blank: () => ({ type: "mail" }),
+  tabs: [
+    [
+      "tab.channel",
+      [...identity, variants("type", "channel", channelTypes, { resets: ["url"] }), note("tab.channel"), remarks],
+    ],
+  ],
+  columns: [
+    ["type", (channel) => <Chosen group="channel" value={channel.type} />],
+    ["mail.to", (channel: Partial<Schema<"Channel">>) => channel.to?.join(", ")],
+  ],
+  Actions: ({ saved, dirty }) => <TestButton kind="channels" id={saved.id} dirty={dirty} />,
+};

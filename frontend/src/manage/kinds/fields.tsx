@@ -1,0 +1,31 @@
+// Fields that several kinds of definition have.
+import type { Part } from "../form/Form";
+import { rows, section, variants } from "../form/groups";
+import { choices, tags } from "../form/lists";
+import { reference } from "../form/references";
+import { block, text } from "../form/scalars";
+
+export const name = text("name", { words: true });
+
+export const identity = [text("id", { required: true, fixed: true }), name];
+
+export const remarks = section("section.remarks", [block("remarks", { words: true })]);
+
+export const alerts = rows(
+  "alerts",
+  [reference("channel", "channels", { required: true }), choices("events", "event")],
+  { add: "add.alert" },
+);
+
+const days = {
+  day: [],
+  workday: [tags("workday.day", "3, -1")],
+  week: [choices("week.day", "weekday")],
+  month: [tags("month.day", "1, 15, 99")],
+  year: [tags("year.day", "0630, 1231")],
+};
+
+/** `cycle` and `day`, of a trigger or of a task's `due`. */
+export function cycle(label: "cycle" | "due.cycle"): Part {
+  return variants(label, "cycle", days, { byDefault: "day", resets: ["day"] });
+}

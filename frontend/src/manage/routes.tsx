@@ -1,0 +1,12 @@
+import { Navigate, type RouteObject } from "react-router";
+
+export const routes: RouteObject[] = [
+  {
+    lazy: () => import("./Manage"),
+    children: [
+      { index: true, element: <Navigate to="commands" replace /> },
+      { path: "import", lazy: () => import("./Transfer") },
+      { path: ":kind/:id?", lazy: () => import("./definitions/Screen") },
+    ],
+  },
+];

@@ -1,0 +1,163 @@
+// The values that fields choose among, as GROUP.VALUE, in the order that they are offered.
+import { type Chinese, defineTexts } from "../../i18n";
+
+const en = {
+  "task.shell": "Shell",
+  "task.sql": "SQL",
+  "task.procedure": "Stored procedure",
+  "task.datastage": "DataStage",
+  "task.sqlloader": "SQL*Loader",
+  "task.sqr": "SQR",
+  "task.replicate": "Replicate",
+  "task.http": "HTTP",
+  "task.condition": "Condition",
+  "trigger.time": "Timer",
+  "trigger.interval": "Interval",
+  "trigger.flag": "Flag file",
+  "trigger.flag_loop": "Looping flag file",
+  "trigger.directory": "New file in a folder",
+  "trigger.signal": "Signal",
+  "trigger.startup": "Server start",
+  "cycle.day": "Daily",
+  "cycle.workday": "On workdays",
+  "cycle.week": "Weekly",
+  "cycle.month": "Monthly",
+  "cycle.year": "Yearly",
+  "weekday.MON": "Monday",
+  "weekday.TUE": "Tuesday",
+  "weekday.WED": "Wednesday",
+  "weekday.THU": "Thursday",
+  "weekday.FRI": "Friday",
+  "weekday.SAT": "Saturday",
+  "weekday.SUN": "Sunday",
+  "catch_up.all": "Run them all",
+  "catch_up.last": "Run only the last",
+  "catch_up.none": "Run none",
+  "when.succeeded": "All parents succeeded",
+  "when.any": "Any branch was taken",
+  "when.failed": "A parent failed",
+  "when.done": "All parents ended",
+  "direction.in": "In",
+  "direction.out": "Out",
+  "direction.inout": "In and out",
+  "datatype.string": "Text",
+  "datatype.number": "Number",
+  "datatype.date": "Date",
+  "replicate.run": "Start it",
+  "replicate.status": "Read its status",
+  "replicate.wait": "Wait for its load",
+  "event.failed": "Failed",
+  "event.succeeded": "Succeeded",
+  "event.warning": "Warning",
+  "event.missed": "Missed",
+  "variable.constant": "Constant",
+  "variable.date": "Date",
+  "variable.list": "List",
+  "variable.function": "Function",
+  "variable.secret": "Secret",
+  "connection.oracle": "Oracle",
+  "connection.postgres": "PostgreSQL",
+  "connection.mysql": "MySQL",
+  "connection.sqlserver": "SQL Server",
+  "connection.sqlite": "SQLite",
+  "connection.datastage": "DataStage",
+  "connection.replicate": "Replicate",
+  "channel.mail": "Mail",
+  "channel.dingtalk": "DingTalk",
+  "channel.wecom": "WeCom",
+  "channel.feishu": "Feishu",
+  "channel.slack": "Slack",
+  "channel.webhook": "Webhook",
+};
+
+const zh: Chinese<typeof en> = {
+  "task.shell": "Shell",
+  "task.sql": "SQL",
+  "task.procedure": "存储过程",
+  "task.datastage": "DataStage",
+  "task.sqlloader": "SQL*Loader",
+  "task.sqr": "SQR",
+  "task.replicate": "Replicate",
+  "task.http": "HTTP",
+  "task.condition": "条件判断",
+  "trigger.time": "定时",
+  "trigger.interval": "固定间隔",
+  "trigger.flag": "标志文件",
+  "trigger.flag_loop": "循环标志文件",
+  "trigger.directory": "目录中的新文件",
+  "trigger.signal": "信号",
+  "trigger.startup": "服务启动",
+  "cycle.day": "每天",
+  "cycle.workday": "工作日",
+  "cycle.week": "每周",
+  "cycle.month": "每月",
+  "cycle.year": "每年",
+  "weekday.MON": "周一",
+  "weekday.TUE": "周二",
+  "weekday.WED": "周三",
+  "weekday.THU": "周四",
+  "weekday.FRI": "周五",
+  "weekday.SAT": "周六",
+  "weekday.SUN": "周日",
+  "catch_up.all": "全部补跑",
+  "catch_up.last": "只补跑最后一次",
+  "catch_up.none": "不补跑",
+  "when.succeeded": "前置任务全部成功",
+  "when.any": "任一分支已执行",
+  "when.failed": "有前置任务失败",
+  "when.done": "前置任务全部结束",
+  "direction.in": "输入",
+  "direction.out": "输出",
+  "direction.inout": "输入输出",
+  "datatype.string": "字符串",
+  "datatype.number": "数值",
+  "datatype.date": "日期",
+  "replicate.run": "启动",
+  "replicate.status": "查询状态",
+  "replicate.wait": "等待加载完成",
+  "event.failed": "失败",
+  "event.succeeded": "成功",
+  "event.warning": "警告",
+  "event.missed": "错过",
+  "variable.constant": "常量",
+  "variable.date": "日期",
+  "variable.list": "列表",
+  "variable.function": "函数",
+  "variable.secret": "密文",
+  "connection.oracle": "Oracle",
+  "connection.postgres": "PostgreSQL",
+  "connection.mysql": "MySQL",
+  "connection.sqlserver": "SQL Server",
+  "connection.sqlite": "SQLite",
+  "connection.datastage": "DataStage",
+  "connection.replicate": "Replicate",
+  "channel.mail": "邮件",
+  "channel.dingtalk": "钉钉",
+  "channel.wecom": "企业微信",
+  "channel.feishu": "飞书",
+  "channel.slack": "Slack",
+  "channel.webhook": "Webhook",
+};
+
+type Key = keyof typeof en;
+
+export type ChoiceGroup = Key extends `${infer Group}.${string}` ? Group : never;
+
+const useTexts = defineTexts("choices", en, zh);
+
+/** Gives a function that names a value. One without a name is shown as it is. */
+export function useChoice() {
+  const t = useTexts();
+  return (group: ChoiceGroup, value: string) => (`${group}.${value}` in en ? t(`${group}.${value}` as Key) : value);
+}
+
+export function useOptions(group: ChoiceGroup) {
+  const t = useTexts();
+  const keys = (Object.keys(en) as Key[]).filter((key) => key.startsWith(`${group}.`));
+  return keys.map((key) => ({ value: key.slice(group.length + 1), label: t(key) }));
+}
+
+export function Chosen({ group, value }: { group: ChoiceGroup; value: unknown }) {
+  const name = useChoice();
+  return typeof value === "string" && name(group, value);
+}
