@@ -17,6 +17,7 @@ import (
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
 	"daybreak/server/history"
+	"daybreak/server/trigger"
 )
 
 const apiBase = "/api/v1"
@@ -25,10 +26,11 @@ const apiBase = "/api/v1"
 type Server struct {
 	server.StrictServerInterface // nil, until every operation has its handler
 
-	Auth    *auth.Service
-	Alerts  *alert.Service
-	History *history.Service
-	Catalog *catalog.Catalog
+	Auth     *auth.Service
+	Alerts   *alert.Service
+	History  *history.Service
+	Catalog  *catalog.Catalog
+	Triggers *trigger.Service
 
 	Events *Events
 	Log    *slog.Logger

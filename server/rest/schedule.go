@@ -1,0 +1,37 @@
+package rest
+
+import (
+	"context"
+
+	"daybreak/api/server"
+)
+
+// ListFires lists a command's next fires.
+func (s *Server) ListFires(_ context.Context, request server.ListFiresRequestObject) (server.ListFiresResponseObject, error) {
+	fires, err := s.Triggers.Next(request.ID, value(request.Params.From), value(request.Params.Count))
+	return server.ListFires200JSONResponse(fires), err
+}
+
+// PreviewFires lists the fires of a command that is being edited.
+func (s *Server) PreviewFires(_ context.Context, request server.PreviewFiresRequestObject) (server.PreviewFiresResponseObject, error) {
+	fires, err := s.Triggers.PreviewFires(request.Body, value(request.Params.From), value(request.Params.Count))
+	return server.PreviewFires200JSONResponse(fires), err
+}
+
+// PreviewVariable works out a variable that is being edited.
+func (s *Server) PreviewVariable(_ context.Context, request server.PreviewVariableRequestObject) (server.PreviewVariableResponseObject, error) {
+	text, err := s.Triggers.PreviewVariable(*request.Body, request.Params.Date, value(request.Params.Command))
+	return server.PreviewVariable200JSONResponse{Value: text}, err
+}
+
+// SendSignal starts the commands that listen for a signal.
+func (s *Server) SendSignal(ctx context.Context, request server.SendSignalRequestObject) (server.SendSignalResponseObject, error) {
+	runs, err := s.Triggers.Signal(ctx, actor(ctx).Name, request.Name, *request.Body)
+	return server.SendSignal200JSONResponse{Items: runs}, err
+}
+
+// Backfill starts, or only lists, the due dates of a range.
+func (s *Server) Backfill(ctx context.Context, request server.BackfillRequestObject) (server.BackfillResponseObject, error) {
+	dates, err := s.Triggers.Backfill(ctx, actor(ctx).Name, request.ID, *request.Body)
+	return server.Backfill200JSONResponse(dates), err
+}

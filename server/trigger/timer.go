@@ -1,0 +1,92 @@
+package trigger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/dispatch"
+)
+
+// timer is an armed time or interval trigger.
+type timer struct {
+	subject
+	rule     *calendar.Timer
+	cause    types.Cause
+	shadowed bool
+	next     calendar.Fire // zero when there is none, or the calendar cannot tell
+}
+
+func (l *loop) newTimer(about subject, trigger *types.Trigger, schedule *calendar.Schedule, mark time.Time) *timer {
+	rule, _ := schedule.Timer(trigger) // the schedule has read it already
+	t := &timer{subject: about, rule: rule, cause: types.Cause(trigger.Type)}
+	t.shadowed = rule.Shadowed(l.config.Clock.Now())
+	l.advance(t, mark)
+	return t
+}
+
+// advance finds the timer's first fire after a moment, and notes why it will start nothing, if so.
+func (l *loop) advance(t *timer, after time.Time) {
+	var err error
+	switch t.next, err = t.rule.Next(after); {
+	case err != nil:
+	case t.next.At.IsZero():
+		err = batch.Conflict(batch.Say("trigger.never", "its cycle picks no day in the next eight years"))
+	case after.Sub(l.config.Clock.Now()) > time.Hour:
+		err = batch.Conflict(batch.Say("trigger.clock_behind",
+			"it has fired up to {time}, which is ahead of the clock; if the clock is right, disable and enable the command", "time", after.In(l.config.Zone).Format(time.RFC3339)))
+	case t.shadowed:
+		err = batch.Conflict(batch.Say("trigger.shadowed",
+			"an earlier time of the same day starts the date's one run; for several runs a day use a cron line such as 0 9,15 * * *"))
+	}
+	l.troubles.note(t.subject, err)
+}
+
+func (t *timer) due(now time.Time) bool { return !t.next.At.IsZero() && !t.next.At.After(now) }
+
+// collect queues the fires that are due, and finds the earliest of those to come.
+func (l *loop) collect(now time.Time) {
+	l.earliest = time.Time{}
+	for _, state := range l.commands {
+		if len(state.queue) == 0 {
+			state.queue = l.dueStarts(state, now)
+		}
+		for _, t := range state.timers {
+			if at := t.next.At; !at.IsZero() && (l.earliest.IsZero() || at.Before(l.earliest)) {
+				l.earliest = at
+			}
+		}
+	}
+}
+
+// start records the queued fires of all commands as runs. Those that meet a store that is down stay queued.
+func (l *loop) start(ctx context.Context) (failure error) {
+	var starts []dispatch.Start
+	for _, state := range l.commands {
+		starts, state.queue = append(starts, state.queue...), nil
+	}
+	if len(starts) == 0 {
+		return nil
+	}
+	for i, started := range l.config.Dispatch.StartAll(ctx, starts) {
+		about, err := subject{command: starts[i].Command}, started.Err
+		switch {
+		case isPassing(err):
+			state := l.commands[about.command]
+			state.queue, failure = append(state.queue, starts[i]), err
+		case batch.IsKind(err, batch.KindConflict): // the slot is taken, or an interval's last run is unfinished
+		default:
+			l.troubles.note(about, err)
+		}
+	}
+	return failure
+}
+
+// isPassing tells whether the same request may succeed later.
+func isPassing(err error) bool {
+	refusal, isRefusal := errors.AsType[*batch.Error](err)
+	return err != nil && (!isRefusal || refusal.Kind == batch.KindUnavailable)
+}

@@ -1,0 +1,133 @@
+package trigger
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"daybreak/server/runner"
+)
+
+// longestPause is the longest wait before a watcher tries again what has failed.
+const longestPause = 30 * time.Second
+
+// watcher is an armed flag, flag_loop or directory trigger. It has its own goroutine, so that a slow network share
+// holds up no other trigger.
+type watcher struct {
+	*Service
+	subject
+	location atomic.Pointer[location]
+	wake     bell
+	stop     func()
+
+	mutex sync.Mutex
+	found []sighting // not dealt with yet
+
+	watching map[runner.Watch]context.CancelFunc
+	known    map[string]string // identities by the digest of the path
+}
+
+// sighting is a settled file, with the watch that found it.
+type sighting struct {
+	runner.File
+	watch runner.Watch
+}
+
+// watch starts a trigger's watcher, or hands the one that it has the new definitions.
+func (l *loop) watch(ctx context.Context, state *armed, key string, place *location) {
+	if w := state.watchers[key]; w != nil {
+		w.location.Store(place)
+		w.wake.ring()
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	w := &watcher{Service: l.Service, subject: subject{state.command.ID, key}, wake: newBell(), watching: map[runner.Watch]context.CancelFunc{}}
+	w.location.Store(place)
+	w.stop = func() { cancel(); <-ended }
+	if state.watchers == nil {
+		state.watchers = map[string]*watcher{}
+	}
+	state.watchers[key] = w
+	l.watchers.Go(func() {
+		defer close(ended)
+		w.run(ctx)
+	})
+}
+
+func (w *watcher) run(ctx context.Context) {
+	var pause time.Duration
+	for {
+		place := w.location.Load()
+		err := w.step(ctx, place)
+		if ctx.Err() != nil {
+			return
+		}
+		w.troubles.note(w.subject, err)
+		now := w.config.Clock.Now()
+		// Folders with a date in their path change at midnight. Looking every hour allows for a clock that is set.
+		wait := min(time.Hour, place.schedule.Midnight(place.schedule.Day(now)+1).Sub(now))
+		if pause = min(longestPause, max(heartbeat, 2*pause)); err != nil {
+			wait = pause
+		} else {
+			pause = 0
+		}
+		timer := w.config.Clock.NewTimer(wait)
+		select {
+		case <-ctx.Done():
+		case <-w.wake:
+		case <-timer.Chan():
+		}
+		timer.Stop()
+	}
+}
+
+func (w *watcher) step(ctx context.Context, place *location) error {
+	current, err := place.schedule.DataDate(w.config.Clock.Now())
+	if err != nil {
+		return err
+	}
+	watches, err := place.watches(current)
+	if err != nil {
+		return err
+	}
+	if err := w.recall(ctx, place, watches, current); err != nil {
+		return err
+	}
+	w.follow(ctx, watches)
+
+	w.mutex.Lock()
+	found := slices.DeleteFunc(w.found, func(file sighting) bool { return w.watching[file.watch] == nil })
+	w.found = nil
+	w.mutex.Unlock()
+	left, err := w.consume(ctx, place, found, current)
+	w.mutex.Lock()
+	w.found = append(left, w.found...)
+	w.mutex.Unlock()
+	return err
+}
+
+// follow makes these the watches that are open.
+func (w *watcher) follow(ctx context.Context, watches []runner.Watch) {
+	for watch, cancel := range w.watching {
+		if !slices.Contains(watches, watch) {
+			cancel()
+			delete(w.watching, watch)
+		}
+	}
+	for _, watch := range watches {
+		if w.watching[watch] != nil {
+			continue
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		w.watching[watch] = cancel
+		w.config.Host.Watch(ctx, watch, func(file runner.File) {
+			w.mutex.Lock()
+			w.found = append(w.found, sighting{file, watch})
+			w.mutex.Unlock()
+			w.wake.ring()
+		})
+	}
+}
