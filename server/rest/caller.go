@@ -133,6 +133,6 @@ func requireAuthorized(next server.StrictHandlerFunc, _ string) server.StrictHan
 }
 
 func forbidden(who batch.Actor, needed types.Role) error {
-	return batch.Refuse(batch.KindForbidden, batch.Say("auth.forbidden", "this needs the role {needed}, and {name} has the role {role}",
-		"needed", needed, "name", who.Name, "role", who.Role))
+	return batch.Refuse(batch.KindForbidden, batch.Say("auth.forbidden", "this needs the role {role}, which {name} does not have; ask an admin",
+		"role", needed, "name", who.Name))
 }

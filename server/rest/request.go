@@ -2,6 +2,7 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -63,7 +64,11 @@ func (op operation) checkParameters(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		maps.DeleteFunc(query, func(_ string, values []string) bool { return slices.Equal(values, []string{""}) })
 		address.RawQuery = query.Encode()
-		if err := op.CheckQuery(query); err != nil {
+		path := map[string]string{}
+		for _, name := range c.ParamNames() {
+			path[name] = c.Param(name)
+		}
+		if err := cmp.Or(op.CheckPath(path), op.CheckQuery(query)); err != nil {
 			return err
 		}
 		return next(c)
