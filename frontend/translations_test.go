@@ -32,7 +32,8 @@ func TestEveryMessageHasOneTemplateAndItsValues(t *testing.T) {
 		}
 		first[said.code] = said
 		for _, name := range placeholders(said.template) {
-			if said.names != nil && !slices.Contains(said.names, name) {
+			filledLater := strings.HasPrefix(said.code, "expr.") && name == "where" // by whoever evaluates the part
+			if said.names != nil && !slices.Contains(said.names, name) && !filledLater {
 				t.Errorf("%s: %s gives no value for {%s}", said.place, said.code, name)
 			}
 		}

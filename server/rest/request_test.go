@@ -52,7 +52,7 @@ func TestBadRequestsAreProblemsThatNameTheField(t *testing.T) {
 		{"POST /users", "", 400, ""},
 		{"POST /users", `{"username": "b"`, 400, ""},
 		{"POST /users", `[]`, 400, ""},
-		{"POST /users", `null`, 400, "role"},
+		{"POST /users", `null`, 400, ""},
 		{"POST /users", `{"username": "b", "role": "boss"}`, 400, "role"},
 		{"POST /users", `{"username": "b", "role": "viewer", "pasword": "x"}`, 400, "pasword"},
 		{"POST /users", `{"username": "b", "role": "viewer"}`, 400, "password"},

@@ -99,6 +99,9 @@ func (s *Store) transact(caller context.Context, work func(context.Context, *sql
 	defer context.AfterFunc(caller, func() { time.AfterFunc(commitGrace, cancel) })()
 
 	tx, err := s.writer.BeginTx(ctx, nil)
+	for tries := 0; tries < postgresWriters && broken(err); tries++ { // the pool may hold connections from before a restart
+		tx, err = s.writer.BeginTx(ctx, nil)
+	}
 	if err != nil {
 		return classify(err)
 	}
