@@ -16,7 +16,9 @@ import (
 	"daybreak/server/alert"
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
+	"daybreak/server/dispatch"
 	"daybreak/server/history"
+	"daybreak/server/runner"
 	"daybreak/server/trigger"
 )
 
@@ -30,6 +32,8 @@ type Server struct {
 	Alerts   *alert.Service
 	History  *history.Service
 	Catalog  *catalog.Catalog
+	Dispatch *dispatch.Dispatcher
+	Host     *runner.Host
 	Triggers *trigger.Service
 
 	Events *Events

@@ -11,7 +11,7 @@ import (
 )
 
 // RCDOutput is the output that keeps an execution's rcd for conditions: as text, a list joined by semicolons.
-// A type sets it when its rcd is anything but the exit code 0.
+// A type sets it at least when the action's success names rcd.
 const RCDOutput = "rcd"
 
 // SuccessNames lists what a success expression sees besides the run's values.

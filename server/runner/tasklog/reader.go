@@ -84,19 +84,23 @@ func (r *Reader) Copy(to io.Writer, start, end int64) (int64, error) {
 }
 
 // Follow sends the bytes from start up to end as they come, until ended closes. It calls flush when it has caught up.
-func (r *Reader) Follow(ctx context.Context, to io.Writer, start, end int64, ended <-chan struct{}, flush func()) (err error) {
+func (r *Reader) Follow(ctx context.Context, to io.Writer, start, end int64, ended <-chan struct{}, flush func() error) (err error) {
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
 	for last := false; ; {
 		if start, err = r.Copy(to, start, end); err != nil || last || start >= end {
 			return err
 		}
-		flush()
+		if err = flush(); err != nil {
+			return err
+		}
 		select {
 		case <-ctx.Done():
-			return nil
+			return ctx.Err()
 		case <-ended:
-			last = true
+			if last = true; ctx.Err() != nil {
+				return ctx.Err()
+			}
 		case <-ticker.C:
 		}
 	}

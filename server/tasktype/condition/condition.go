@@ -17,7 +17,7 @@ import (
 type Type struct{}
 
 // Keys lists the keys of a condition.
-func (Type) Keys() []string { return []string{"expression"} }
+func (Type) Keys() []string { return []string{"expression", "task"} }
 
 // Check finds the faults of a condition.
 func (Type) Check(action *types.Action, _ *batch.Definitions) []types.Fault {
@@ -40,7 +40,7 @@ func (Type) Run(_ context.Context, x *tasktype.Execution) batch.Result {
 	for id, facts := range x.Job.Tasks {
 		rcd := legacyState(facts)
 		tasks[id] = expr.Record{"state": string(facts.State), "out": facts.Out, "rcd": rcd}
-		if len(x.Job.Tasks) == 1 {
+		if id == x.Action.ReplicateTask || len(x.Job.Tasks) == 1 {
 			values["rcd"] = rcd
 		}
 	}

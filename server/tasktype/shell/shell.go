@@ -4,11 +4,13 @@ package shell
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/expr"
 	"daybreak/server/tasktype"
 )
 
@@ -48,7 +50,7 @@ func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
 	default:
 		result = x.Judge(seen)
 	}
-	if result.Outcome == batch.Succeeded && exit.Code != 0 {
+	if x.Action.Success != "" && slices.Contains(expr.Names(x.Action.Success), "rcd") {
 		if result.Outputs == nil {
 			result.Outputs = map[string]string{}
 		}
