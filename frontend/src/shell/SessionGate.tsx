@@ -1,7 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import type { Middleware } from "openapi-fetch";
 import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from "react";
-import { useMatch, useNavigate } from "react-router";
 import { api, hasStatus, type Schema, unwrap } from "../api/client";
 import { Loading } from "../ui/Loading";
 import { ProblemAlert } from "../ui/ProblemAlert";
@@ -9,7 +8,6 @@ import { Preferences } from "./Preferences";
 import { SessionContext } from "./session";
 
 const SignIn = lazy(() => import("../admin/SignIn"));
-const Setup = lazy(() => import("../admin/Setup"));
 
 async function whoAmI() {
   try {
@@ -29,8 +27,6 @@ async function signOut() {
 /** Shows its children to a signed-in user. When the session ends they stay mounted but hidden, so edits survive. */
 export function SessionGate({ children }: { children: ReactNode }) {
   const queries = useQueryClient();
-  const navigate = useNavigate();
-  const settingUp = useMatch("/setup") !== null;
   const [user, setUser] = useState<Schema<"Identity">>();
   const [refused, setRefused] = useState(false);
   const me = useQuery({ queryKey: ["me"], queryFn: whoAmI });
@@ -51,13 +47,12 @@ export function SessionGate({ children }: { children: ReactNode }) {
   function signedIn(identity: Schema<"Identity">) {
     queries.setQueryData(["me"], identity);
     setRefused(false);
-    if (settingUp) void navigate("/", { replace: true });
   }
 
   function entrance() {
     if (!user && me.isPending) return <Loading />;
     if (!user && me.error) return <ProblemAlert error={me.error} onRetry={() => void me.refetch()} />;
-    return settingUp && !user ? <Setup onSignedIn={signedIn} /> : <SignIn onSignedIn={signedIn} expired={user} />;
+    return <SignIn onSignedIn={signedIn} expired={user} />;
   }
 
   return (
