@@ -1,0 +1,176 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"daybreak/server/batch"
+	"daybreak/server/store"
+)
+
+// The server's own files in the data folder.
+const (
+	storeFile  = "store"       // "sqlite", or a PostgreSQL URL
+	lockFile   = "server.lock" // held by the server for as long as it runs
+	gateFile   = "start.lock"  // held by whoever is starting a server, until that one listens
+	socketFile = "server.sock"
+	logFile    = "server.log" // of temporary servers
+)
+
+// lockPatience outlasts any orderly start or end of another server.
+const lockPatience = 30 * time.Second
+
+// folder is a data folder that this process has locked.
+type folder struct {
+	dir      string
+	lock     *flock.Flock
+	storeURL string
+	untried  bool // the store file was written by this start, and the store has not been opened yet
+}
+
+// hasData tells whether a server has ever used dir.
+func hasData(dir string) bool {
+	for _, name := range []string{storeFile, store.FileName} {
+		if _, err := os.Stat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			return true
+		}
+	}
+	return false
+}
+
+// makeFolder makes dir if need be, and closes it to other accounts.
+func makeFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("making the data folder: %w", err)
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	if info.Mode()&fs.ModeSticky != 0 {
+		return fmt.Errorf("%s is shared between accounts; name a folder of Daybreak's own, such as %s", dir, filepath.Join(dir, "daybreak"))
+	}
+	// Files made by root in a service account's folder would lock that account out.
+	if owner := otherOwner(info); owner != "" && hasData(dir) {
+		return fmt.Errorf("the data folder %s belongs to %s; start its server as that account", dir, owner)
+	}
+	if info.Mode().Perm()&0o077 == 0 {
+		return nil
+	}
+	if err := os.Chmod(dir, 0o700); err != nil {
+		return fmt.Errorf("closing the data folder to other accounts: %w", err)
+	}
+	return nil
+}
+
+// acquire takes one of the folder's locks, waiting for its holder to let go.
+func acquire(ctx context.Context, dir, name string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(dir, name))
+	taken := make(chan error, 1)
+	go func() { taken <- lock.Lock() }()
+	var err error
+	select {
+	case err := <-taken:
+		if err != nil {
+			return nil, fmt.Errorf("locking the data folder: %w", err)
+		}
+		return lock, nil
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-time.After(lockPatience):
+		err = unavailable(fmt.Errorf("another process holds %s and does not answer; end it and try again", lock.Path()))
+	}
+	go func() {
+		<-taken
+		_ = lock.Unlock()
+	}()
+	return nil, err
+}
+
+// lockFolder takes dir for a server and settles which store that is to use.
+func lockFolder(ctx context.Context, dir, url string) (*folder, error) {
+	lock, err := acquire(ctx, dir, lockFile)
+	if err != nil {
+		return nil, err
+	}
+	f := &folder{dir: dir, lock: lock, untried: !hasData(dir)}
+	// A new folder remembers its store before reaching it, so that it cannot fall back to SQLite meanwhile.
+	if f.storeURL, err = chooseStore(dir, url); err == nil && f.untried {
+		err = f.rememberStore()
+	}
+	if err != nil {
+		f.release()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *folder) release() { _ = f.lock.Unlock() }
+
+// chooseStore gives the URL of the store to open, empty for SQLite. A PostgreSQL store may move to another URL.
+func chooseStore(dir, asked string) (string, error) {
+	if !hasData(dir) {
+		return asked, nil
+	}
+	path := filepath.Join(dir, storeFile)
+	content, err := os.ReadFile(path)
+	remembered := strings.TrimSpace(string(content))
+	onSQLite := remembered == store.SQLite || errors.Is(err, fs.ErrNotExist)
+	switch {
+	case onSQLite && asked != "":
+		return "", fmt.Errorf("%s keeps its data in SQLite; leave out --db, or give PostgreSQL a new data folder", dir)
+	case onSQLite:
+		return "", nil
+	case asked != "":
+		return asked, nil
+	case err != nil:
+		return "", err
+	case remembered == "":
+		return "", fmt.Errorf("%s is empty; write into it sqlite or the URL of the PostgreSQL store", path)
+	}
+	return remembered, nil
+}
+
+// confirmStore records that the store has been opened, at what may be a new URL.
+func (f *folder) confirmStore() error {
+	f.untried = false
+	if known, err := chooseStore(f.dir, ""); err == nil && known == f.storeURL {
+		return nil
+	}
+	return f.rememberStore()
+}
+
+// forgetUnusedStore keeps a mistyped --db from sticking to a new folder.
+func (f *folder) forgetUnusedStore() error {
+	if !f.untried {
+		return nil
+	}
+	return os.Remove(filepath.Join(f.dir, storeFile))
+}
+
+func (f *folder) rememberStore() error {
+	content := f.storeURL
+	if content == "" {
+		content = store.SQLite
+	}
+	path := filepath.Join(f.dir, storeFile)
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content + "\n")
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return unavailable(err)
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func unavailable(err error) error { return batch.Refuse(batch.KindUnavailable, batch.MessageOf(err)) }

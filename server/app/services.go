@@ -1,0 +1,136 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+
+	"daybreak/api/types"
+	"daybreak/server/alert"
+	"daybreak/server/auth"
+	"daybreak/server/catalog"
+	"daybreak/server/dispatch"
+	"daybreak/server/history"
+	"daybreak/server/rest"
+	"daybreak/server/runner"
+	"daybreak/server/store"
+	"daybreak/server/trigger"
+)
+
+// services are the parts of a server that need its store.
+type services struct {
+	network, local http.Handler
+	dispatch       *dispatch.Dispatcher
+	setupCode      string
+	changed        chan struct{} // holds a token after any change
+
+	failed  chan struct{} // closed when a service has ended by itself
+	fail    func()
+	closers []func() error
+}
+
+// wire builds and starts the services on a store, which they then own. Without a folder they can only answer questions.
+func wire(ctx context.Context, config Config, dir string, opened *store.Store) (_ *services, err error) {
+	s := &services{changed: make(chan struct{}, 1), failed: make(chan struct{}), closers: []func() error{opened.Close}}
+	s.fail = sync.OnceFunc(func() { close(s.failed) })
+	defer func() {
+		if err != nil {
+			_ = s.close()
+		}
+	}()
+	key := make([]byte, 32) // without a folder no secret is kept
+	if dir != "" {
+		if key, err = catalog.LoadKey(dir); err != nil {
+			return nil, err
+		}
+	}
+	definitions, err := catalog.Open(ctx, catalog.Config{Store: opened, Key: key, Clock: config.Clock})
+	if err != nil {
+		return nil, err
+	}
+	events := rest.NewEvents()
+	publish := func(change types.Change) {
+		events.Publish(change)
+		select {
+		case s.changed <- struct{}{}:
+		default:
+		}
+	}
+	api := &rest.Server{
+		Auth:    auth.New(auth.Config{Store: opened, Clock: config.Clock, Settings: func() types.Settings { return definitions.Snapshot().Settings }}),
+		History: &history.Service{Store: opened, Clock: config.Clock, Definitions: definitions.Snapshot, Publish: publish},
+		Catalog: definitions,
+		Events:  events,
+		Log:     config.Log,
+		Ready: func(ctx context.Context) error {
+			if err := s.dispatch.Ready(); err != nil {
+				return err
+			}
+			return opened.Ping(ctx)
+		},
+	}
+	if config.Listen != "" {
+		if s.setupCode, err = api.Auth.SetupCode(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if dir != "" {
+		api.Host = runner.Open(runner.Config{Data: dir, Executable: config.Executable, Log: config.Log, Definitions: definitions.Snapshot})
+		s.closers = append(s.closers, func() error { api.Host.Close(); return nil })
+		definitions.OnChange(api.Host.Refresh)
+	}
+	api.Alerts = alert.New(alert.Config{
+		Store: opened, Definitions: definitions.Snapshot, Clock: config.Clock, Log: config.Log, Dir: dir, Temporary: config.temporary,
+		Ready: func() error { return s.dispatch.Ready() },
+	})
+	s.dispatch = dispatch.New(dispatch.Config{
+		Store: opened, Catalog: definitions, Host: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
+		Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake,
+	})
+	api.Dispatch = s.dispatch
+	api.Triggers = trigger.New(trigger.Config{
+		Store: opened, Catalog: definitions, Dispatch: s.dispatch, Host: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
+	})
+	definitions.OnChange(api.Alerts.Redefined)
+	definitions.OnChange(func() { publish(types.Change{Definitions: true}) })
+
+	s.start(func(ctx context.Context) error { api.Alerts.Run(ctx); return nil })
+	s.start(s.dispatch.Run)
+	if !config.temporary {
+		s.start(api.Triggers.Run)
+	}
+	if s.local = api.LocalHandler(); config.Listen != "" {
+		s.network = api.Handler()
+	}
+	return s, nil
+}
+
+// start runs a service until close.
+func (s *services) start(run func(context.Context) error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() {
+		err := run(ctx)
+		if ctx.Err() != nil {
+			err = nil
+		} else if err != nil {
+			s.fail()
+		}
+		ended <- err
+	}()
+	s.closers = append(s.closers, func() error {
+		cancel()
+		return <-ended
+	})
+}
+
+// close ends the services one by one, each before those that it uses.
+func (s *services) close() error {
+	var err error
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"daybreak/api/types"
+)
+
+func (c *cli) roleFlag(cmd *cobra.Command, role *types.Role) {
+	cmd.Flags().StringVar((*string)(role), "role", "", "the `ROLE`: viewer, operator, editor or admin")
+	c.completeFlag(cmd, "role", "ROLE")
+	require(cmd, "role")
+}
+
+func passwordFlag(cmd *cobra.Command, piped *bool) {
+	cmd.Flags().BoolVar(piped, "password-stdin", false, "read the password from standard input instead of asking for it")
+}
+
+func (c *cli) readPassword(piped bool) (string, error) {
+	if piped {
+		text, err := io.ReadAll(io.LimitReader(c.in, 64<<10))
+		password := strings.TrimRight(string(text), "\r\n")
+		if err == nil && (password == "" || strings.Contains(password, "\n")) {
+			err = errors.New("standard input must hold the password on one line")
+		}
+		return password, err
+	}
+	file, ok := c.in.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) {
+		return "", errors.New("there is no terminal to ask for the password; pipe it in and give --password-stdin")
+	}
+	var typed [2]string
+	for i, prompt := range []string{"Password: ", "Once more: "} {
+		c.err.raw(prompt)
+		_ = c.err.flush()
+		text, err := term.ReadPassword(int(file.Fd()))
+		c.note("")
+		if err != nil {
+			return "", err
+		}
+		typed[i] = string(text)
+	}
+	if typed[0] != typed[1] || typed[0] == "" {
+		return "", errors.New("the passwords differ or are empty; nothing was changed")
+	}
+	return typed[0], nil
+}
+
+func (c *cli) user() *cobra.Command {
+	row := func(u types.User) []string {
+		return cells(u.Username, u.Role, u.Enabled == nil || *u.Enabled, u.CreatedAt, u.Name)
+	}
+	list := listVerb(c, "list", "List users", "USER ROLE ENABLED CREATED NAME", row, c.userPages)
+
+	var role types.Role
+	setRole := c.editUser("set USER", "Change a user's role", func(u *types.User) error { u.Role = role; return nil })
+	c.roleFlag(setRole, &role)
+
+	var piped bool
+	password := c.editUser("password USER", "Give a user a new password", func(u *types.User) (err error) {
+		u.Password, err = c.readPassword(piped)
+		return err
+	})
+	passwordFlag(password, &piped)
+
+	return group("user", "Add, list and change users", c.addUser(), list, setRole, password,
+		c.editUser("enable USER", "Let a user sign in again", func(u *types.User) error { u.Enabled = new(true); return nil }),
+		c.editUser("disable USER", "Shut a user out at once", func(u *types.User) error { u.Enabled = new(false); return nil }),
+		c.verb("delete USER", "Delete a user", func(ctx context.Context, args []string) error {
+			if _, err := body(c.api().DeleteUser(ctx, args[0])); err != nil {
+				return err
+			}
+			return c.say(map[string]string{"deleted": args[0]}, "Deleted the user %s.", args[0])
+		}))
+}
+
+func (c *cli) userPages(ctx context.Context) pager {
+	return func(cursor *string, limit *int) (*http.Response, error) {
+		return c.api().ListUsers(ctx, &types.ListUsersParams{Cursor: cursor, Limit: limit})
+	}
+}
+
+func (c *cli) addUser() *cobra.Command {
+	var user types.User
+	var piped bool
+	cmd := c.verb("add NAME", "Add a user", func(ctx context.Context, args []string) (err error) {
+		c.creates, user.Username = true, args[0]
+		if user.Password, err = c.readPassword(piped); err != nil {
+			return err
+		}
+		added, err := decode[types.User](c.api().CreateUser(ctx, user))
+		if err != nil {
+			return err
+		}
+		return c.say(added, "Added %s as %s.", added.Username, added.Role)
+	})
+	cmd.Flags().StringVar(&user.Name, "name", "", "the `NAME` to show")
+	c.roleFlag(cmd, &user.Role)
+	passwordFlag(cmd, &piped)
+	return cmd
+}
+
+func (c *cli) editUser(use, short string, edit func(*types.User) error) *cobra.Command {
+	return c.verb(use, short, func(ctx context.Context, args []string) error {
+		user, err := decode[types.User](c.api().GetUser(ctx, args[0]))
+		if err != nil {
+			return err
+		}
+		if err := edit(&user); err != nil {
+			return err
+		}
+		if user, err = decode[types.User](c.api().UpdateUser(ctx, args[0], user)); err != nil {
+			return err
+		}
+		return c.say(user, "Changed the user %s.", user.Username)
+	})
+}
+
+func (c *cli) token() *cobra.Command {
+	row := func(t types.Token) []string { return cells(t.Name, t.Role, t.CreatedAt, t.CreatedBy, t.ExpiresAt) }
+	return group("token", "Create, list and revoke API tokens", c.createToken(),
+		listVerb(c, "list", "List API tokens", "TOKEN ROLE CREATED BY EXPIRES", row, c.tokenPages),
+		c.verb("revoke TOKEN", "Revoke an API token by its name", func(ctx context.Context, args []string) error {
+			if _, err := body(c.api().RevokeToken(ctx, args[0])); err != nil {
+				return err
+			}
+			return c.say(map[string]string{"revoked": args[0]}, "Revoked the token %s.", args[0])
+		}))
+}
+
+func (c *cli) tokenPages(ctx context.Context) pager {
+	return func(cursor *string, limit *int) (*http.Response, error) {
+		return c.api().ListTokens(ctx, &types.ListTokensParams{Cursor: cursor, Limit: limit})
+	}
+}
+
+func (c *cli) createToken() *cobra.Command {
+	var request types.TokenRequest
+	var life time.Duration
+	cmd := c.verb("create NAME", "Create an API token and print it, this once", func(ctx context.Context, args []string) error {
+		c.creates, request.Name = true, args[0]
+		if life < 0 {
+			return fmt.Errorf("--expires-in %s lies in the past", life)
+		} else if life > 0 {
+			request.ExpiresAt = time.Now().Add(life)
+		}
+		token, err := decode[types.Token](c.api().CreateToken(ctx, request))
+		if err != nil {
+			return err
+		}
+		return c.say(token, "%s", token.Token)
+	})
+	cmd.Flags().DurationVar(&life, "expires-in", 0, "let it expire after this long, such as 720h (default: never)")
+	c.roleFlag(cmd, &request.Role)
+	return cmd
+}

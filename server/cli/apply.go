@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+// largestInput bounds what is read into memory. The server has its own limit on a request.
+const largestInput = 64 << 20
+
+func (c *cli) check() *cobra.Command {
+	request := types.ApplyRequest{DryRun: true}
+	cmd := c.verb("check FILE…", "Report every fault of definition files, saving and running nothing", func(ctx context.Context, args []string) error {
+		result, err := c.applyFiles(ctx, args, request)
+		if err != nil {
+			return err
+		}
+		return c.say(result, "No faults in %s with %s.", count(len(args), "file"), count(len(result.Commands), "command"))
+	})
+	applyFlags(cmd, &request)
+	return cmd
+}
+
+func (c *cli) apply() *cobra.Command {
+	var request types.ApplyRequest
+	cmd := c.verb("apply FILE…", "Save definition files, all or nothing, and show what changed", func(ctx context.Context, args []string) error {
+		c.creates = !request.DryRun
+		result, err := c.applyFiles(ctx, args, request)
+		if err != nil {
+			return err
+		}
+		return c.printChanges(result, request.DryRun)
+	})
+	applyFlags(cmd, &request)
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would change, and save nothing")
+	return cmd
+}
+
+func applyFlags(cmd *cobra.Command, request *types.ApplyRequest) {
+	cmd.Flags().BoolVar(&request.Shared, "shared", false, "allow changing tasks that other commands use")
+	connectionFlag(cmd, &request.Connections)
+}
+
+func connectionFlag(cmd *cobra.Command, connections *map[string]string) {
+	pairsFlag(cmd, connections, "connection", "for JCI files: point a TNS name at an existing connection, as `TNS=ID`")
+}
+
+func (c *cli) applyFiles(ctx context.Context, paths []string, request types.ApplyRequest) (result types.ApplyResult, err error) {
+	if request.Files, err = c.readFiles(paths); err != nil {
+		return result, err
+	}
+	result, err = decode[types.ApplyResult](c.api().ApplyDefinitions(ctx, request))
+	c.faults(result.Notes)
+	return result, err
+}
+
+func (c *cli) readFiles(paths []string) ([]types.SourceFile, error) {
+	files := make([]types.SourceFile, len(paths))
+	for i, path := range paths {
+		content, err := c.readFile(path)
+		if failure, ok := errors.AsType[*os.PathError](err); ok {
+			err = failure.Err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		files[i] = types.SourceFile{Name: path, Bytes: content}
+		if c.serverURL() == "" {
+			if files[i].Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
+func (c *cli) readFile(path string) ([]byte, error) {
+	source := c.in
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	content, err := io.ReadAll(io.LimitReader(source, largestInput+1))
+	if len(content) > largestInput {
+		return nil, fmt.Errorf("it is larger than %d MB; split it", largestInput>>20)
+	}
+	return content, err
+}
+
+func (c *cli) printChanges(result types.ApplyResult, dryRun bool) error {
+	return c.print(result, func() {
+		for _, change := range result.Changes {
+			c.out.line("%s %s/%s (version %d)", change.Change, change.Kind, change.ID, change.Version)
+			if dryRun || change.Change == types.ChangeKindChanged {
+				c.out.document(change.Diff)
+			}
+		}
+		switch {
+		case len(result.Changes) == 0:
+			c.out.line("No changes.")
+		case dryRun:
+			c.out.line("Dry run: nothing was saved.")
+		}
+	})
+}
+
+func (c *cli) export() *cobra.Command {
+	var alone bool
+	cmd := c.verb("export [COMMAND]", "Print definitions as a file, without secrets", func(ctx context.Context, args []string) error {
+		params := types.ExportDefinitionsParams{Alone: given(alone)}
+		if len(args) > 0 {
+			params.Command = &args[0]
+		}
+		if c.json {
+			params.Format = new(types.ExportDefinitionsParamsFormatJSON)
+		}
+		content, err := body(c.api().ExportDefinitions(ctx, &params))
+		c.out.document(string(content))
+		return err
+	})
+	cmd.Flags().BoolVar(&alone, "alone", false, "leave out the variables, pools and connections that the command uses")
+	return cmd
+}
+
+func (c *cli) imports() *cobra.Command {
+	var request types.ImportRequest
+	jci := c.verb("jci FILE…", "Convert JCI files", func(ctx context.Context, args []string) (err error) {
+		if request.Files, err = c.readFiles(args); err != nil {
+			return err
+		}
+		result, err := decode[types.ImportResult](c.api().ImportJci(ctx, request))
+		if err != nil {
+			return err
+		}
+		c.faults(result.Notes)
+		return c.print(result, func() { c.out.document(result.Content) })
+	})
+	connectionFlag(jci, &request.Connections)
+	return group("import", "Print another format as a definition file, saving nothing", jci)
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+// succeeded, ended and undone judge whether a run at rest has done what a verb asked of it.
+func succeeded(run types.Run) bool {
+	return run.State == types.RunStateSucceeded || run.State == types.RunStatePaused
+}
+
+func ended(types.Run) bool { return true }
+
+func undone(run types.Run) bool { return run.UndoLeft == 0 }
+
+func ref(run types.Run) string { return strconv.FormatInt(run.ID, 10) }
+
+func (c *cli) waitFlag(cmd *cobra.Command, wait *bool) {
+	cmd.Flags().BoolVar(wait, "wait", false, "show progress until the run is at rest")
+	c.reconnectFlag(cmd)
+}
+
+func (c *cli) reconnectFlag(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&c.reconnect, "reconnect", 5*time.Minute, "how long a wait outlasts a server or store that is down")
+}
+
+// conclude ends a verb that has set a run going: it prints the run, at once or when it is at rest.
+func (c *cli) conclude(ctx context.Context, run types.Run, wait bool, asAsked func(types.Run) bool) error {
+	if !wait {
+		return c.print(run, func() {
+			c.out.line("%s", headline(run))
+			if !run.AtRest {
+				c.out.line("Follow it with: %s", c.commandLine("wait", run.ID))
+			}
+		})
+	}
+	rested, err := c.awaitOrLeave(ctx, run)
+	if err != nil {
+		return err
+	}
+	rested.Steps, rested.LaterDates = run.Steps, run.LaterDates
+	return c.verdict(ctx, rested, asAsked)
+}
+
+// verdict prints a run at rest and sets the exit code by it.
+func (c *cli) verdict(ctx context.Context, run types.Run, asAsked func(types.Run) bool) error {
+	if err := c.print(run, func() { c.summarize(ctx, run) }); err != nil || asAsked(run) {
+		return err
+	}
+	return errNotAsAsked
+}
+
+// awaitOrLeave waits for a run. Ctrl-C ends the wait and leaves the run alone.
+func (c *cli) awaitOrLeave(ctx context.Context, run types.Run) (types.Run, error) {
+	ctx, release := interruptible(ctx)
+	defer release()
+	run, err := c.await(ctx, run)
+	if err != nil && ctx.Err() != nil {
+		c.note("Run %d goes on. Stop it with: %s", run.ID, c.commandLine("stop", run.ID))
+		return run, errNotAsAsked
+	}
+	return run, err
+}
+
+// await shows a run's progress until it is at rest, and returns it with all its tasks. The server holds each
+// request until the next picture is due or the run rests, and then sends only the tasks that changed.
+func (c *cli) await(ctx context.Context, run types.Run) (types.Run, error) {
+	view := newProgress(c.out, run, c.json)
+	defer view.erase()
+	down := outage{cli: c}
+	for !view.run.AtRest {
+		view.draw()
+		params := types.GetRunParams{Wait: new(view.interval().String()), Attend: new(true)}
+		if !c.json && down.since.IsZero() {
+			params.Since = given(view.run.Revision)
+		}
+		update, err := decode[types.Run](c.api().GetRun(ctx, ref(run), &params))
+		if err != nil {
+			view.erase()
+		}
+		if fatal := down.outlast(ctx, err); fatal != nil {
+			return view.run, fatal
+		}
+		if err == nil {
+			view.update(update)
+		}
+	}
+	return view.run, nil
+}
+
+// outage lets a loop of requests carry on over a restart or a handover of the server.
+type outage struct {
+	cli   *cli
+	since time.Time
+	told  bool
+}
+
+// outlast takes a request's error, and returns nil if the loop may go on.
+func (o *outage) outlast(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		o.since, o.told = time.Time{}, false
+		return nil
+	case ctx.Err() != nil || !isOutage(err):
+		return err
+	case o.since.IsZero():
+		o.since = time.Now()
+		return nil // after a handover the next try succeeds, and there is nothing to tell
+	case time.Since(o.since) >= o.cli.reconnect:
+		return err
+	case !o.told:
+		o.cli.note("%v; trying again for up to %s", err, o.cli.reconnect)
+		o.told = true
+	}
+	select {
+	case <-time.After(min(time.Second, 20*time.Millisecond+time.Since(o.since)/4)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

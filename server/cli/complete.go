@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+// completeArguments completes each argument by its name in the verb's usage.
+func (c *cli) completeArguments(places []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		last := len(places) - 1
+		if len(args) > last && (last < 0 || !strings.Contains(places[last], "…")) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return c.complete(strings.Trim(places[min(len(args), last)], "[]…"))(cmd, args, typed)
+	}
+}
+
+func (c *cli) completeFlag(cmd *cobra.Command, name, place string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, c.complete(place)))
+}
+
+func (c *cli) commandFlag(cmd *cobra.Command, command *string, usage string) {
+	cmd.Flags().StringVar(command, "command", "", usage)
+	c.completeFlag(cmd, "command", "COMMAND")
+}
+
+func (c *cli) complete(place string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if place == "FILE" {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
+		defer cancel()
+		var fitting []string
+		for _, candidate := range c.candidates(ctx, place, args, typed) {
+			if strings.HasPrefix(candidate, typed) {
+				fitting = append(fitting, escape(candidate, "\t"))
+			}
+		}
+		return fitting, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+}
+
+// candidates lists what may stand at a place, each with an optional description after a tab.
+// What the server cannot tell is left out: a shell has no room for errors.
+func (c *cli) candidates(ctx context.Context, place string, args []string, typed string) []string {
+	var found []string
+	switch place {
+	case "ROLE":
+		return cells(types.RoleViewer, types.RoleOperator, types.RoleEditor, types.RoleAdmin)
+	case "KIND":
+		for _, kind := range c.kinds() {
+			found = append(found, string(kind.name))
+		}
+	case "RUN":
+		page, _ := decode[types.RunPage](c.api().ListRuns(ctx, nil))
+		for _, run := range page.Items {
+			name, number := run.Command+"@"+run.DataDate, ref(run)
+			if typed != "" && !strings.HasPrefix(number, typed) {
+				name, number = number, name
+			}
+			found = append(found, number+"\t"+name+" "+string(run.State))
+		}
+	case "TASK":
+		if len(args) > 0 {
+			run, _ := decode[types.Run](c.api().GetRun(ctx, args[0], nil))
+			for _, task := range run.Tasks {
+				found = append(found, task.ID+"\t"+string(task.State))
+			}
+		}
+	case "USER":
+		return names(c.userPages(ctx), func(user types.User) string { return user.Username })
+	case "TOKEN":
+		return names(c.tokenPages(ctx), func(token types.Token) string { return token.Name })
+	case "ID":
+		place = args[0]
+		fallthrough
+	default:
+		if kind, err := c.kind(strings.ToLower(place)); err == nil {
+			return names(kind.pages(ctx, typed), func(meta types.Meta) string { return joinGiven("\t", meta.ID, meta.Name) })
+		}
+	}
+	return found
+}
+
+func names[T any](page pager, name func(T) string) []string {
+	var found []string
+	for item, err := range items[T](page, largestPage) {
+		if err == nil {
+			found = append(found, name(item))
+		}
+	}
+	return found
+}

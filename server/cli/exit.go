@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// The exit codes.
+const (
+	exitDone = iota
+	exitNotAsAsked
+	exitRefused
+	exitUnreachable
+)
+
+// errNotAsAsked ends a verb that has already said what happened instead.
+var errNotAsAsked = errors.New("it did not end as asked")
+
+// refusal is a problem that the server answered with.
+type refusal struct{ types.Problem }
+
+func (r refusal) Error() string { return r.Detail }
+
+// unreachable is a failure to get an answer from the server.
+type unreachable struct{ error }
+
+// problemOf describes any error as the server would. What is neither the server's nor the network's is bad input.
+func problemOf(err error) types.Problem {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.Problem
+	}
+	status := http.StatusBadRequest
+	if _, ok := errors.AsType[unreachable](err); ok || batch.IsKind(err, batch.KindUnavailable) {
+		status = http.StatusServiceUnavailable
+	}
+	return types.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: err.Error(), Code: batch.MessageOf(err).Code}
+}
+
+// isOutage tells whether the same request may succeed later.
+func isOutage(err error) bool { return problemOf(err).Status >= http.StatusInternalServerError }
+
+// exit reports how the verb ended and gives the exit code.
+func (c *cli) exit(err error) int {
+	if err == nil {
+		err = c.out.flush()
+	}
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errNotAsAsked):
+		_ = c.out.flush()
+		return exitNotAsAsked
+	}
+	problem := problemOf(err)
+	if c.json {
+		_ = c.out.json(problem)
+	}
+	c.explain(problem)
+	if isOutage(err) {
+		return exitUnreachable
+	}
+	return exitRefused
+}
+
+func (c *cli) explain(problem types.Problem) {
+	switch faults := problem.Errors; {
+	case len(faults) == 1 && faults[0].File == "" && faults[0].Text == problem.Detail:
+		c.note("daybreak: %s", located(faults[0]))
+	case len(faults) == 1 && faults[0].Text == problem.Detail:
+		c.faults(faults)
+	default:
+		c.faults(faults)
+		for _, line := range strings.Split("daybreak: "+strings.TrimSpace(problem.Detail), "\n") {
+			c.note("%s", line)
+		}
+	}
+	switch {
+	case problem.Run != 0:
+		c.note("See it with: %s", c.commandLine("status", problem.Run))
+	case problem.Status == http.StatusUnauthorized:
+		c.note("Set DAYBREAK_TOKEN to a token from: daybreak token create NAME --role ROLE")
+	case problem.Status == http.StatusNotFound && c.link != nil && c.link.Empty():
+		c.note("The folder %s holds no Daybreak data. Name the right one with --data.", c.dataDir())
+	}
+}
+
+// faults prints faults or notes the way compilers do, so that editors can jump to them.
+func (c *cli) faults(faults []types.Fault) {
+	for _, fault := range faults {
+		c.note("%s", located(fault))
+	}
+}
+
+func located(fault types.Fault) string {
+	place := fault.File
+	if fault.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, fault.Line)
+	}
+	return joinGiven(": ", place, fault.Field, fault.Text)
+}

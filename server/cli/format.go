@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+)
+
+// cells writes values for a table. What is absent stays empty.
+func cells(values ...any) []string {
+	row := make([]string, len(values))
+	for i, value := range values {
+		switch value := value.(type) {
+		case time.Time:
+			row[i] = moment(value)
+		case bool:
+			row[i] = map[bool]string{true: "yes", false: "no"}[value]
+		case *int:
+			if value != nil {
+				row[i] = fmt.Sprint(*value)
+			}
+		case *types.Message:
+			if value != nil {
+				row[i] = value.Text
+			}
+		case types.Values:
+			var pairs []string
+			for _, name := range slices.Sorted(maps.Keys(value)) {
+				pairs = append(pairs, name+"="+value[name])
+			}
+			row[i] = strings.Join(pairs, " ")
+		default:
+			row[i] = fmt.Sprint(value)
+		}
+	}
+	return row
+}
+
+// moment writes a time in this machine's zone.
+func moment(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(time.DateTime)
+}
+
+// took writes how long something lasted, or has lasted so far.
+func took(start, end time.Time) string {
+	if start.IsZero() {
+		return ""
+	}
+	if end.IsZero() {
+		end = time.Now()
+	}
+	switch length := max(0, end.Sub(start)); {
+	case length < time.Second:
+		return length.Round(time.Millisecond).String()
+	case length < time.Minute:
+		return length.Round(100 * time.Millisecond).String()
+	default:
+		return length.Round(time.Second).String()
+	}
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func joinGiven(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// failureText gives a failure with the database's or tool's code, unless its text has that already.
+func failureText(failure *types.Failure) string {
+	switch {
+	case failure == nil:
+		return ""
+	case strings.Contains(failure.Text, failure.ErrorCode):
+		return failure.Text
+	}
+	return failure.ErrorCode + ": " + failure.Text
+}
+
+func title(run types.Run) string {
+	return fmt.Sprintf("Run %d (%s@%s)", run.ID, run.Command, run.DataDate)
+}
+
+// tally counts a run's tasks by state: "3 succeeded, 1 failed".
+func tally(run types.Run) string {
+	var parts []string
+	for _, state := range slices.Sorted(maps.Keys(run.Counts)) {
+		if n := run.Counts[state]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, state))
+		}
+	}
+	if run.Stale > 0 {
+		parts = append(parts, fmt.Sprintf("%d stale", run.Stale))
+	}
+	if run.Warnings > 0 {
+		parts = append(parts, count(run.Warnings, "warning"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// remark says why a task is in its state, and what is wrong with its result.
+func remark(task types.RunTask) string {
+	text := task.Reason
+	if task.Warning != nil && task.Warning.Text != text {
+		text = joinGiven("; ", text, "warning: "+task.Warning.Text)
+	}
+	if task.Stale {
+		text = joinGiven("; ", "stale", text)
+	}
+	return text
+}
+
+func rowsOf[T any](items []T, row func(T) []string) [][]string {
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		rows[i] = row(item)
+	}
+	return rows
+}

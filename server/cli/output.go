@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/term"
+)
+
+// output is a standard stream. Its methods escape control characters, since much of what they print was written
+// by users and tasks. Write errors are kept until flush.
+type output struct {
+	*bufio.Writer
+	terminal *os.File // nil for a pipe or file
+}
+
+func newOutput(w io.Writer) *output {
+	o := &output{Writer: bufio.NewWriterSize(w, 64<<10)}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		o.terminal = file
+	}
+	return o
+}
+
+func (o *output) flush() error { return o.Flush() }
+
+// raw writes text that holds nothing of a user's, or has been escaped.
+func (o *output) raw(text string) { _, _ = o.WriteString(text) }
+
+// line prints exactly one line.
+func (o *output) line(format string, values ...any) {
+	o.raw(oneLine(fmt.Sprintf(format, values...)) + "\n")
+}
+
+// document prints a file's content: as it is, unless a terminal would read it.
+func (o *output) document(text string) {
+	if o.terminal != nil {
+		text = escape(text, "\n\t")
+	}
+	o.raw(text)
+}
+
+func (o *output) json(value any) error {
+	text, err := jsonText(value)
+	o.raw(text + "\n")
+	return err
+}
+
+func jsonText(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return escape(strings.TrimSuffix(text.String(), "\n"), ""), err
+}
+
+// table prints rows in columns, under a heading if there is one.
+func (o *output) table(heading string, rows [][]string) {
+	if heading != "" {
+		rows = slices.Concat([][]string{strings.Fields(heading)}, rows)
+	}
+	const widest = 60 // a longer cell pushes its own row along, not every row
+	var widths []int
+	for _, row := range rows {
+		for i := range row {
+			row[i] = oneLine(row[i])
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], min(widest, runewidth.StringWidth(row[i])))
+		}
+	}
+	for _, row := range rows {
+		for i := range row {
+			row[i] = runewidth.FillRight(row[i], widths[i])
+		}
+		o.raw(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
+	}
+}
+
+// isControl tells whether a terminal would act on r instead of showing it.
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// escape writes control characters, but for those to keep, as \u001b. That form is also valid inside JSON.
+func escape(text, keep string) string {
+	var escaped strings.Builder
+	escaped.Grow(len(text))
+	for _, r := range text {
+		if isControl(r) && !strings.ContainsRune(keep, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+func oneLine(text string) string {
+	return escape(strings.Map(func(r rune) rune {
+		switch r {
+		case '\r':
+			return -1
+		case '\n', '\t':
+			return ' '
+		}
+		return r
+	}, text), "")
+}
+
+// note prints a line on standard error, after what has been printed so far.
+func (c *cli) note(format string, values ...any) {
+	_ = c.out.flush()
+	c.err.line(format, values...)
+	_ = c.err.flush()
+}
+
+// print prints a value as JSON if that was asked for, and otherwise calls plain.
+func (c *cli) print(value any, plain func()) error {
+	if c.json {
+		return c.out.json(value)
+	}
+	plain()
+	return nil
+}
+
+// say prints a value as JSON, or one line.
+func (c *cli) say(value any, format string, values ...any) error {
+	return c.print(value, func() { c.out.line(format, values...) })
+}
+
+// commandLine writes a verb as the user would type it next, for the same folder or server.
+func (c *cli) commandLine(words ...any) string {
+	line := cells(append([]any{"daybreak"}, words...)...)
+	if c.data != "" {
+		line = append(line, "--data", c.data)
+	}
+	if c.server != "" {
+		line = append(line, "--server", c.server)
+	}
+	return shellquote.Join(line...)
+}

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/term"
+
+	"daybreak/api/types"
+)
+
+// progress keeps a run up to date and shows it: a line for each change of a task and, on a terminal, a live
+// picture below those lines. An update costs what its changed tasks cost, however large the run.
+type progress struct {
+	out         *output
+	quiet, live bool
+	run         types.Run
+	index       map[string]int   // of run.Tasks, by id
+	active      map[int]struct{} // the tasks that the picture lists
+	said        string           // the run's last reason that was printed
+	drawn       int              // lines of the picture on the screen
+}
+
+func newProgress(out *output, run types.Run, quiet bool) *progress {
+	p := &progress{out: out, quiet: quiet, live: !quiet && out.terminal != nil && os.Getenv("TERM") != "dumb"}
+	p.replace(run)
+	if !quiet && !p.live && !run.AtRest && run.State != "" {
+		out.line("%s", headline(run))
+		p.said = run.Reason
+	}
+	return p
+}
+
+func (p *progress) interval() time.Duration {
+	switch {
+	case p.quiet:
+		return time.Minute
+	case p.live:
+		return 200 * time.Millisecond
+	}
+	return time.Second
+}
+
+func (p *progress) replace(run types.Run) {
+	p.run, p.index, p.active = run, make(map[string]int, len(run.Tasks)), map[int]struct{}{}
+	for i, task := range run.Tasks {
+		p.index[task.ID] = i
+		p.track(i)
+	}
+}
+
+func (p *progress) track(i int) {
+	switch p.run.Tasks[i].State {
+	case types.TaskStateRunning, types.TaskStateStopping, types.TaskStateRollingBack, types.TaskStateHeld:
+		p.active[i] = struct{}{}
+	default:
+		delete(p.active, i)
+	}
+}
+
+func (p *progress) update(run types.Run) {
+	if p.quiet {
+		p.run = run
+		return
+	}
+	p.erase()
+	p.announce(run)
+	if !run.Partial {
+		p.replace(run)
+		return
+	}
+	changed := run.Tasks
+	run.Tasks, run.Partial = p.run.Tasks, false
+	p.run = run
+	for _, task := range changed {
+		if i, known := p.index[task.ID]; known {
+			p.run.Tasks[i] = task
+			p.track(i)
+		}
+	}
+}
+
+// announce prints a line for each task that has moved on, in the order in which they did.
+func (p *progress) announce(run types.Run) {
+	var news []*types.RunTask
+	for i := range run.Tasks {
+		if p.isNews(&run.Tasks[i]) {
+			news = append(news, &run.Tasks[i])
+		}
+	}
+	now := time.Now()
+	when := func(task *types.RunTask) time.Time {
+		if task.State == types.TaskStateRunning {
+			return cmp.Or(task.StartedAt, now)
+		}
+		return cmp.Or(task.EndedAt, now)
+	}
+	slices.SortStableFunc(news, func(a, b *types.RunTask) int { return when(a).Compare(when(b)) })
+	for _, task := range news {
+		length := ""
+		if !task.EndedAt.IsZero() {
+			length = took(task.StartedAt, task.EndedAt)
+		}
+		p.out.line("%s  %-12s  %s", when(task).Local().Format(time.TimeOnly), task.State, joinGiven("  ", task.ID, length, remark(*task)))
+	}
+	if !p.live && !run.AtRest && run.Reason != p.said && run.Reason != "" {
+		p.out.line("%s", headline(run))
+	}
+	p.said = run.Reason
+}
+
+func (p *progress) isNews(task *types.RunTask) bool {
+	before := types.RunTask{State: types.TaskStateWaiting}
+	if i, known := p.index[task.ID]; known {
+		before = p.run.Tasks[i]
+	}
+	const fewTasks = 200 // more successes than this would only scroll the failures off a screen
+	switch {
+	case task.State == before.State && task.Attempts == before.Attempts:
+		return false
+	case task.State == types.TaskStateWaiting:
+		return task.Attempts > 0 // it failed and will be tried again
+	case !p.live:
+		return true
+	case task.State == types.TaskStateSucceeded:
+		return len(p.run.Tasks) <= fewTasks || task.Warning != nil
+	}
+	return task.State != types.TaskStateRunning
+}
+
+// draw shows what has been announced and, on a terminal, the picture.
+func (p *progress) draw() {
+	if p.live && p.run.State != "" {
+		p.erase()
+		width, height, err := term.GetSize(int(p.out.terminal.Fd()))
+		if err != nil || width == 0 {
+			width, height = 80, 24
+		}
+		// A line that wrapped, or a picture taller than the screen, could not be erased.
+		for _, line := range p.picture(max(0, min(10, height-5))) {
+			p.out.raw(runewidth.Truncate(oneLine(line), width-1, "…") + "\n")
+			p.drawn++
+		}
+	}
+	_ = p.out.flush()
+}
+
+func (p *progress) picture(rows int) []string {
+	const barWidth = 24
+	counts := p.run.Counts
+	done := counts[string(types.TaskStateSucceeded)] + counts[string(types.TaskStateSkipped)] + counts[string(types.TaskStateBypassed)]
+	filled := min(barWidth, done*barWidth/max(1, p.run.Total))
+	lines := []string{
+		headline(p.run),
+		fmt.Sprintf("[%-*s] %d/%d  %s", barWidth, strings.Repeat("#", filled), done, p.run.Total, tally(p.run)),
+	}
+	for n, i := range slices.Sorted(maps.Keys(p.active)) {
+		if n == rows {
+			return append(lines, fmt.Sprintf("  … and %d more", len(p.active)-n))
+		}
+		task := p.run.Tasks[i]
+		lines = append(lines, fmt.Sprintf("  %-12s  %s", task.State, joinGiven("  ", task.ID, took(task.StartedAt, task.EndedAt), task.Reason)))
+	}
+	return lines
+}
+
+func (p *progress) erase() {
+	if p.drawn > 0 {
+		p.out.raw(fmt.Sprintf("\r\x1b[%dA\x1b[J", p.drawn))
+		p.drawn = 0
+	}
+}

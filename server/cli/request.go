@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"daybreak/api/client"
+	"daybreak/api/types"
+	"daybreak/server/app"
+)
+
+const (
+	apiPath       = "/api/v1/"
+	storeVariable = "DAYBREAK_DB"
+)
+
+// api gives the client. Nothing is connected or started before its first call.
+func (c *cli) api() *client.Client {
+	if c.client != nil {
+		return c.client
+	}
+	if server := c.serverURL(); server != "" {
+		base := strings.TrimSuffix(strings.TrimRight(server, "/")+"/", apiPath[1:])
+		c.client = &client.Client{Server: base + apiPath[1:], Client: remote{token: os.Getenv("DAYBREAK_TOKEN")}}
+		return c.client
+	}
+	c.link = app.Connect(app.Config{Data: c.dataDir(), DB: os.Getenv(storeVariable), Version: c.version}, c.creates)
+	c.client = &client.Client{Server: "http://localhost" + apiPath, Client: c.link}
+	return c.client
+}
+
+// remote sends requests to a server by its URL.
+type remote struct{ token string }
+
+func (r remote) Do(request *http.Request) (*http.Response, error) {
+	if scheme := request.URL.Scheme; scheme != "http" && scheme != "https" {
+		return nil, errors.New("--server must begin with http:// or https://")
+	}
+	if token := strings.TrimSpace(r.token); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, unreachable{fmt.Errorf("cannot reach the server at %s: %w", request.URL.Host, failure.Err)}
+	}
+	return response, err
+}
+
+// stream gives an answer whose body the caller reads and closes, or the server's refusal.
+func stream(response *http.Response, err error) (*http.Response, error) {
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+		return response, err
+	}
+	defer response.Body.Close()
+	var problem types.Problem
+	if json.NewDecoder(response.Body).Decode(&problem) != nil || problem.Detail == "" {
+		return nil, unreachable{fmt.Errorf("the answer %q is not from a Daybreak server; check the URL and any proxy", response.Status)}
+	}
+	problem.Status = response.StatusCode
+	return nil, refusal{problem}
+}
+
+// body reads a whole answer.
+func body(response *http.Response, err error) ([]byte, error) {
+	if response, err = stream(response, err); err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, unreachable{fmt.Errorf("the server's answer broke off: %w", err)}
+	}
+	return content, nil
+}
+
+// decode reads a JSON answer.
+func decode[T any](response *http.Response, err error) (T, error) {
+	var value T
+	content, err := body(response, err)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(content, &value); err != nil {
+		return value, unreachable{fmt.Errorf("the answer is not from a Daybreak server; check the URL: %w", err)}
+	}
+	return value, nil
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+func (c *cli) backfill() *cobra.Command {
+	var request types.BackfillRequest
+	var wait bool
+	cmd := c.verb("backfill COMMAND", "Start the due dates of a range that are not done", func(ctx context.Context, args []string) error {
+		backfill, err := decode[types.Backfill](c.api().Backfill(ctx, args[0], request))
+		if err != nil {
+			return err
+		}
+		var rows [][]string
+		var runs []int64
+		for _, date := range backfill.Dates {
+			rows = append(rows, cells(date.DataDate, date.Action, given(int(date.Run))))
+			if date.Action != types.BackfillActionDone {
+				runs = append(runs, date.Run)
+			}
+		}
+		if err := c.print(backfill, func() { c.out.table("DATE ACTION RUN", rows) }); err != nil || !wait || request.DryRun {
+			return err
+		}
+		return c.awaitEach(ctx, args[0], runs)
+	})
+	cmd.Flags().StringVar(&request.From, "from", "", "the first data `DATE`")
+	cmd.Flags().StringVar(&request.To, "to", "", "the last data `DATE`")
+	require(cmd, "from", "to")
+	paramsFlag(cmd, &request.Params)
+	previewFlag(cmd, &request.DryRun)
+	c.waitFlag(cmd, &wait)
+	return cmd
+}
+
+// awaitEach waits for a command's runs, oldest date first. Those of an ordered command cannot get past a date
+// that did not succeed, so there the wait ends.
+func (c *cli) awaitEach(ctx context.Context, id string, runs []int64) error {
+	command, err := decode[types.Command](c.api().GetCommand(ctx, id))
+	if err != nil {
+		return err
+	}
+	var result error
+	for i, number := range runs {
+		run, err := c.awaitOrLeave(ctx, types.Run{ID: number})
+		if err != nil {
+			return err
+		}
+		if !c.json {
+			c.summarize(ctx, run)
+		}
+		if succeeded(run) {
+			continue
+		}
+		result = errNotAsAsked
+		if later := len(runs) - i - 1; command.Ordered && later > 0 {
+			c.note("%s runs in order, so %s holds back %s.", id, run.DataDate, count(later, "later date"))
+			break
+		}
+	}
+	return result
+}
+
+func (c *cli) signal() *cobra.Command {
+	var request types.SignalRequest
+	cmd := c.verb("signal NAME", "Start the commands that listen for a signal", func(ctx context.Context, args []string) error {
+		page, err := decode[types.RunPage](c.api().SendSignal(ctx, args[0], request))
+		if err != nil {
+			return err
+		}
+		return c.print(page.Items, func() { c.out.table(runHeading, rowsOf(page.Items, runRow)) })
+	})
+	cmd.Flags().StringVar(&request.DataDate, "date", "", "the data `DATE` (default: each command's current one)")
+	paramsFlag(cmd, &request.Params)
+	return cmd
+}
+
+func (c *cli) next() *cobra.Command {
+	var from time.Time
+	var params types.ListFiresParams
+	cmd := c.verb("next COMMAND", "List the next fires of a command's timed triggers", func(ctx context.Context, args []string) error {
+		params.From = given(from)
+		fires, err := decode[types.FireList](c.api().ListFires(ctx, args[0], &params))
+		if err != nil {
+			return err
+		}
+		err = c.print(append([]types.Fire{}, fires.Items...), func() {
+			c.out.table("AT DAY DATE", rowsOf(fires.Items, func(fire types.Fire) []string {
+				return cells(fire.At.Format(time.RFC3339), fire.At.Format("Mon"), fire.DataDate)
+			}))
+		})
+		if fires.Cut != nil {
+			c.note("%s", fires.Cut.Text)
+		}
+		return err
+	})
+	timeFlag(cmd, &from, "from", "look on from this time (default: now)")
+	numberFlag(cmd, &params.Count, "count", "list `N` fires (default 10)")
+	return cmd
+}
+
+func (c *cli) skipDate() *cobra.Command {
+	var request types.SkipDateRequest
+	cmd := c.verb("skip-date COMMAND", "Count a data date as done without running what is left of it", func(ctx context.Context, args []string) error {
+		run, err := decode[types.Run](c.api().SkipDate(ctx, args[0], request))
+		if err != nil {
+			return err
+		}
+		return c.say(run, "%s counts as done.", title(run))
+	})
+	cmd.Flags().StringVar(&request.DataDate, "date", "", "the data `DATE`")
+	reasonFlag(cmd, &request.Reason)
+	require(cmd, "date", "reason")
+	return cmd
+}

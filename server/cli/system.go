@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+func (c *cli) system() *cobra.Command {
+	return c.verb("system", "Print the server's version, store and condition", func(ctx context.Context, _ []string) error {
+		return c.printObject(c.api().GetSystem(ctx))
+	})
+}
+
+func (c *cli) settings() *cobra.Command {
+	cmd := c.verb("settings", "Print or change the settings", func(ctx context.Context, _ []string) error {
+		return c.printObject(c.api().GetSettings(ctx))
+	})
+	cmd.AddCommand(c.verb("set NAME=VALUE…", "Change settings; a list is written as JSON", c.setSettings))
+	return cmd
+}
+
+func (c *cli) setSettings(ctx context.Context, args []string) error {
+	changes := map[string]any{}
+	for _, arg := range args {
+		name, value, found := strings.Cut(arg, "=")
+		if !found {
+			return fmt.Errorf("write %q as NAME=VALUE", arg)
+		}
+		if changes[name] = value; json.Valid([]byte(value)) {
+			changes[name] = json.RawMessage(value)
+		}
+	}
+	c.creates = true
+	current, err := decode[types.Settings](c.api().GetSettings(ctx))
+	if err != nil {
+		return err
+	}
+	changes["version"] = current.Version
+	request, err := json.Marshal(changes)
+	if err != nil {
+		return err
+	}
+	return c.printObject(c.api().UpdateSettingsWithBody(ctx, "application/json", bytes.NewReader(request)))
+}
+
+func (c *cli) pause(paused bool) *cobra.Command {
+	use, short := "pause", "Start no task anywhere until unpause; running tasks go on and triggers still record runs"
+	if !paused {
+		use, short = "unpause", "Start tasks again"
+	}
+	request := types.Pause{Paused: paused}
+	cmd := c.verb(use, short, func(ctx context.Context, _ []string) error {
+		system, err := decode[types.System](c.api().SetPause(ctx, request))
+		if err != nil {
+			return err
+		}
+		if paused {
+			return c.say(system, "Dispatch is paused. Carry on with: %s", c.commandLine("unpause"))
+		}
+		return c.say(system, "Dispatch carries on.")
+	})
+	cmd.PreRunE = func(*cobra.Command, []string) error { return c.needData() }
+	reasonFlag(cmd, &request.Reason)
+	return cmd
+}

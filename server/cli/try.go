@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+func (c *cli) connection() *cobra.Command {
+	return group("connection", "Test a connection", c.verb("test CONNECTION", "Log on with a connection, from the runner",
+		func(ctx context.Context, args []string) error {
+			return c.printTest(c.api().TestConnection(ctx, args[0]))
+		}))
+}
+
+func (c *cli) channel() *cobra.Command {
+	return group("channel", "Test an alert channel", c.verb("test CHANNEL", "Send a test message through a channel",
+		func(ctx context.Context, args []string) error { return c.printTest(c.api().TestChannel(ctx, args[0])) }))
+}
+
+func (c *cli) printTest(response *http.Response, err error) error {
+	result, err := decode[types.TestResult](response, err)
+	if err != nil {
+		return err
+	}
+	if result.Ok {
+		return c.say(result, "It works.")
+	}
+	if err := c.print(result, func() { c.printFailure("It failed", result.Error) }); err != nil {
+		return err
+	}
+	return errNotAsAsked
+}
+
+func (c *cli) variable() *cobra.Command {
+	var date, command string
+	preview := c.verb("preview VARIABLE", "Work out a variable's value for a data date", func(ctx context.Context, args []string) error {
+		variable, err := decode[types.Variable](c.api().GetVariable(ctx, args[0]))
+		if err != nil {
+			return err
+		}
+		params := types.PreviewVariableParams{Date: date, Command: given(command)}
+		value, err := decode[types.VariableValue](c.api().PreviewVariable(ctx, &params, variable))
+		if err != nil {
+			return err
+		}
+		return c.say(value, "%s", value.Value)
+	})
+	preview.Flags().StringVar(&date, "date", "", "the data `DATE`")
+	c.commandFlag(preview, &command, "use the calendar and params of this `COMMAND`")
+	require(preview, "date")
+	return group("variable", "Preview a variable", preview)
+}

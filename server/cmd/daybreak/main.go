@@ -1,0 +1,17 @@
+// Command daybreak is the scheduler's one binary: server, runner and command line.
+package main
+
+import (
+	"context"
+	"os"
+	_ "time/tzdata" // commands name time zones, and many hosts have no database of them
+
+	"daybreak/server/cli"
+)
+
+// version is set by the linker.
+var version = "development"
+
+func main() {
+	os.Exit(cli.Main(context.Background(), version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
