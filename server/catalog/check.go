@@ -3,13 +3,15 @@ package catalog
 import (
 	"fmt"
 	"maps"
-	"net/mail"
 	"slices"
 	"strings"
+	"time"
 
 	"daybreak/api/types"
+	"daybreak/server/alert"
 	"daybreak/server/batch"
 	"daybreak/server/calendar"
+	"daybreak/server/tasktype/all"
 	"daybreak/server/variable"
 )
 
@@ -149,6 +151,10 @@ func (k *checker) definition(def any) []types.Fault {
 
 // task checks what does not depend on the command that a task is in.
 func (k *checker) task(prefix string, task *types.Task) {
+	for part, action := range actions(task) {
+		k.addAll(prefix+part, all.Check(action, k.defs))
+		k.action(prefix+part, action)
+	}
 	for _, id := range slices.Sorted(maps.Keys(task.Pools)) {
 		if field := prefix + "pools." + id; k.require(field, types.KindPools, id) && k.defs.Pools[id].Slots > 0 && task.Pools[id] > k.defs.Pools[id].Slots {
 			k.add(field, batch.Say("catalog.slots", "the task takes {slots} slots of pool {pool}, which has only {size}, so it could never start",
@@ -156,6 +162,19 @@ func (k *checker) task(prefix string, task *types.Task) {
 		}
 	}
 	k.alerts(prefix, task.Alerts)
+}
+
+func (k *checker) action(prefix string, action *types.Action) {
+	if action.Poll != nil {
+		k.atLeast(prefix+"poll.every", action.Poll.Every, time.Millisecond)
+	}
+	seen := map[string]bool{}
+	for i, parameter := range action.Parameters {
+		if parameter.Name == "" || seen[parameter.Name] {
+			k.add(fmt.Sprintf("%sparameters[%d].name", prefix, i), batch.Say("catalog.parameter", "each parameter needs a name of its own, and “{name}” is empty or taken", "name", parameter.Name))
+		}
+		seen[parameter.Name] = true
+	}
 }
 
 func (k *checker) alerts(prefix string, rules []types.AlertRule) {
@@ -172,25 +191,10 @@ func (k *checker) password(password, env string) {
 
 func (k *checker) channel(channel *types.Channel) {
 	k.password(channel.Password, channel.PasswordEnv)
-	if channel.Type != types.ChannelTypeMail {
-		if channel.URL != "" {
-			k.webAddress("url", channel.URL)
+	for _, fault := range alert.CheckChannel(channel) {
+		// A webhook without its secret address is let in with a note, so that an export can be applied elsewhere.
+		if fault.Field != "url" || channel.URL != "" || channel.Type == types.ChannelTypeMail {
+			k.found = append(k.found, fault)
 		}
-		return
-	}
-	if channel.URL == "" || strings.ContainsAny(channel.URL, "@ ") {
-		k.add("url", batch.Say("catalog.mail_server", "a mail channel needs its SMTP server in url, such as smtp://mail.example.com:587, with the logon in user and password"))
-	}
-	address := func(field, text string) {
-		if _, err := mail.ParseAddress(text); err != nil {
-			k.add(field, batch.Say("catalog.mail_address", "“{address}” is not a mail address such as ops@example.com", "address", text))
-		}
-	}
-	address("from", channel.From)
-	if len(channel.To) == 0 {
-		address("to", "")
-	}
-	for i, to := range channel.To {
-		address(fmt.Sprintf("to[%d]", i), to)
 	}
 }

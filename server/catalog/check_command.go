@@ -23,6 +23,9 @@ func (k *checker) command(command *types.Command) {
 	}
 	k.addAll("", calendar.CheckCommand(command, k.defs))
 	k.alerts("", command.Alerts)
+	if len(batch.References(command.Dir)) > 0 {
+		k.add("dir", batch.Say("catalog.dir_value", "a command's dir takes no values; put them in a task's dir"))
+	}
 	own := scope{params: command.Params, early: true}
 	for i, trigger := range command.Triggers {
 		k.template(batch.Template{Field: fmt.Sprintf("triggers[%d].path", i), Text: trigger.Path, Use: batch.AsPath}, own)
@@ -93,6 +96,11 @@ func (k *checker) values(prefix string, task *types.Task, within scope) {
 		for _, template := range batch.Templates(action) {
 			template.Field = prefix + part + template.Field
 			k.template(template, within)
+		}
+		for field, name := range expressionNames(action) {
+			if problem := k.reference(name, batch.AsArgument, within); problem != nil {
+				k.add(prefix+part+field, *problem)
+			}
 		}
 	}
 	k.template(batch.Template{Field: prefix + "start_flag", Text: task.StartFlag, Use: batch.AsPath}, within)

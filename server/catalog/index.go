@@ -10,6 +10,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/expr"
+	"daybreak/server/tasktype"
 )
 
 // index holds what would otherwise take a look at every definition.
@@ -144,6 +145,9 @@ func (s refSet) addTask(task *types.Task) {
 		for _, template := range batch.Templates(action) {
 			s.addTexts(template.Text)
 		}
+		for _, name := range expressionNames(action) {
+			s.add(types.KindVariables, name)
+		}
 	}
 	s.addTexts(task.StartFlag, task.DoneFlag)
 	s.addAlerts(task.Alerts)
@@ -173,6 +177,27 @@ func actions(task *types.Task) iter.Seq2[string, *types.Action] {
 	return func(yield func(string, *types.Action) bool) {
 		if yield("", &task.Action) && task.Rollback != nil {
 			yield("rollback.", task.Rollback)
+		}
+	}
+}
+
+// expressionNames yields the run's values that an action's expressions name, each with the expression's key.
+func expressionNames(action *types.Action) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		key, text, given := "success", action.Success, tasktype.SuccessNames()
+		if action.Type == types.TaskTypeCondition {
+			key, text, given = "expression", action.Expression, []string{"tasks"}
+			if len(expr.Tasks(text)) == 1 {
+				given = append(given, "rcd")
+			}
+		}
+		if text == "" {
+			return
+		}
+		for _, name := range expr.Names(text) {
+			if !slices.Contains(given, name) && !yield(key, name) {
+				return
+			}
 		}
 	}
 }

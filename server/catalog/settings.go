@@ -63,8 +63,9 @@ func (k *checker) settings(settings *types.Settings) {
 	k.atLeast("rescan", settings.Rescan, 10*time.Millisecond)
 	k.atLeast("session_length", settings.SessionLength, time.Minute)
 	k.exists("default_channel", types.KindChannels, *settings.DefaultChannel)
-	if *settings.PublicURL != "" {
-		k.webAddress("public_url", *settings.PublicURL)
+	address, err := url.Parse(*settings.PublicURL)
+	if *settings.PublicURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		k.add("public_url", batch.Say("catalog.web_address", "this is not a web address that begins with https:// or http://"))
 	}
 	k.addAll("", calendar.CheckPeriods(*settings.Periods))
 }
@@ -72,12 +73,5 @@ func (k *checker) settings(settings *types.Settings) {
 func (k *checker) atLeast(field, duration string, least time.Duration) {
 	if batch.Duration(duration) < least {
 		k.add(field, batch.Say("catalog.too_short", "{value} is too short; the least is {limit}", "value", duration, "limit", least))
-	}
-}
-
-// webAddress does not show the address in its message, because a webhook's is secret.
-func (k *checker) webAddress(field, address string) {
-	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		k.add(field, batch.Say("catalog.web_address", "this is not a web address that begins with https:// or http://"))
 	}
 }

@@ -26,9 +26,6 @@ type job struct {
 	*object
 	task    *types.CommandTask
 	execute string
-	// standard is a success expression that names rcd and decides as no expression would. It is empty for the types
-	// that take no expression.
-	standard string
 }
 
 func (v *Conversion) jobs(top *object, file fileSettings) []types.CommandTask {
@@ -36,24 +33,14 @@ func (v *Conversion) jobs(top *object, file fileSettings) []types.CommandTask {
 	if len(nodes) == 0 {
 		top.fail("TASKCONFIG", schema.Missing("TASKCONFIG"))
 	}
-	tasks, standards, watched := make([]types.CommandTask, len(nodes)), make([]string, len(nodes)), map[string]bool{}
+	tasks := make([]types.CommandTask, len(nodes))
 	for i, node := range nodes {
 		if len(v.Faults) >= schema.MaxFaults {
 			return nil
 		}
 		j := job{object: v.object(fmt.Sprintf("TASKCONFIG[%d]", i), node), task: &tasks[i]}
 		j.convert(file)
-		standards[i] = j.standard
-		if j.task.Type == types.TaskTypeCondition {
-			watched[j.task.ReplicateTask] = true
-		}
 		v.origins[fmt.Sprintf("commands[0].tasks[%d]", i)] = j.field
-	}
-	// A task keeps its rcd for conditions only if its own expression names it.
-	for i := range tasks {
-		if task := &tasks[i]; watched[task.ID] {
-			task.Success = cmp.Or(task.Success, standards[i])
-		}
 	}
 	return tasks
 }
@@ -93,9 +80,6 @@ func (j *job) convert(file fileSettings) {
 	if !j.action(strings.ToUpper(j.required("JOBTYPE")), file) {
 		return
 	}
-	if j.standard != "" {
-		task.Success = strings.TrimSpace(j.text("SUCESSEXPRESSION"))
-	}
 	if task.Run != "" && task.Success == "" {
 		j.note("JOBTYPE", batch.Say("jci.exit_code",
 			"{task} has no SUCESSEXPRESSION: JCI passed it whatever its exit code, but here a code other than 0 fails it", "task", task.ID))
@@ -110,15 +94,15 @@ func (j *job) action(jobType string, file fileSettings) bool {
 	task := j.task
 	switch jobType {
 	case "SHELL":
-		task.Run, j.standard = j.execute, "rcd == '0'"
+		task.Run, task.Success = j.execute, j.expression()
 		for _, argument := range j.list("PARAM") {
 			task.Run += " " + j.scalar("PARAM", argument)
 		}
 	case "DB_PROC":
-		task.Type, task.Connection, task.Procedure, j.standard = types.TaskTypeProcedure, j.database(), j.execute, "rcd != None"
+		task.Type, task.Connection, task.Procedure, task.Success = types.TaskTypeProcedure, j.database(), j.execute, j.expression()
 		j.parameters()
 	case "SELECTDBSQL":
-		task.Type, task.Connection, task.Query, j.standard = types.TaskTypeSQL, j.database(), j.execute, "rcd != None"
+		task.Type, task.Connection, task.Query, task.Success = types.TaskTypeSQL, j.database(), j.execute, j.expression()
 	case "WAIT_DB_FLAG":
 		param := j.object.object("PARAM")
 		task.Type, task.Connection, task.Query = types.TaskTypeSQL, j.database(), j.execute
@@ -131,7 +115,7 @@ func (j *job) action(jobType string, file fileSettings) bool {
 		param.finish()
 	case "GET_AR_TASK_STATUS":
 		j.replicate("status", file)
-		j.standard = "rcd != None"
+		task.Success = j.expression()
 	case "WAIT_AR_TASK":
 		param := j.object.object("PARAM")
 		j.replicate("wait", file)
@@ -148,6 +132,8 @@ func (j *job) action(jobType string, file fileSettings) bool {
 	}
 	return true
 }
+
+func (j *job) expression() string { return strings.TrimSpace(j.text("SUCESSEXPRESSION")) }
 
 // parameters are all inout, because JCI does not say which are OUT and reads them all back.
 func (j *job) parameters() {
@@ -181,8 +167,8 @@ func flagTest(param *object) string {
 
 func (j *job) condition() {
 	task, watched := j.task, j.taskID(j.execute)
-	task.Type, task.ReplicateTask = types.TaskTypeCondition, watched
-	task.Expression = cmp.Or(strings.TrimSpace(j.text("SUCESSEXPRESSION")), "True")
+	// In a condition that names one task, rcd is that task's state as JCI gave it.
+	task.Type, task.Expression = types.TaskTypeCondition, fmt.Sprintf(`tasks[%q].state != "" and (%s)`, watched, cmp.Or(j.expression(), "True"))
 	if len(task.After) == 0 {
 		task.When = types.WhenDone // nothing held it back in JCI, so it may see ERROR
 	}
