@@ -88,7 +88,7 @@ func (c *site) refuse(contents ...string) error {
 	c.t.Helper()
 	before := c.Snapshot()
 	_, err := c.Apply(c.t.Context(), admin, files(contents...))
-	require.Error(c.t, err)
+	require.Error(c.t, err, contents)
 	require.Same(c.t, before, c.Snapshot())
 	return err
 }

@@ -73,10 +73,16 @@ func (k *checker) graph(command *types.Command) {
 		if entry.Type != types.TaskTypeCondition {
 			continue
 		}
-		for _, other := range expr.Tasks(entry.Expression) {
+		reads := func(key, other string) {
 			if problem := graph.CheckAncestor(entry.ID, other); problem != nil {
-				k.add(fmt.Sprintf("tasks[%d].expression", i), *problem)
+				k.add(fmt.Sprintf("tasks[%d].%s", i, key), *problem)
 			}
+		}
+		for _, other := range expr.Tasks(entry.Expression) {
+			reads("expression", other)
+		}
+		if entry.ReplicateTask != "" {
+			reads("task", entry.ReplicateTask)
 		}
 	}
 }

@@ -32,7 +32,7 @@ commands:
       - {id: b5, run: x, needs: [{command: ghost}, {command: c, task: ghost}]}
       - {id: b6, run: x, success: exitcode == 0, parameters: [{name: p}, {name: p}]}
       - {id: b7, run: [x]}
-      - {use: b2, run: y}
+      - {use: b5, run: y}
 `)
 	assert.Equal(t, []string{
 		"4 variables[2].id catalog.variable_dot",

@@ -187,7 +187,7 @@ func expressionNames(action *types.Action) iter.Seq2[string, string] {
 		key, text, given := "success", action.Success, tasktype.SuccessNames()
 		if action.Type == types.TaskTypeCondition {
 			key, text, given = "expression", action.Expression, []string{"tasks"}
-			if len(expr.Tasks(text)) == 1 {
+			if action.ReplicateTask != "" {
 				given = append(given, "rcd")
 			}
 		}

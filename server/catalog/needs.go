@@ -125,7 +125,7 @@ func (w *waits) include(command *types.Command) int {
 }
 
 func (w *waits) link(command *types.Command) {
-	run := w.first[command.ID]
+	run, after := w.first[command.ID], make([][]int, len(command.Tasks))
 	for i := range command.Tasks {
 		var needed []int
 		for _, need := range command.Tasks[i].Needs {
@@ -138,29 +138,31 @@ func (w *waits) link(command *types.Command) {
 		parents := slices.Clone(needed)
 		for _, id := range command.Tasks[i].After {
 			if parent := w.entry(command.ID, id); parent >= 0 {
-				parents = append(parents, run+1+parent)
+				parents, after[i] = append(parents, run+1+parent), append(after[i], parent)
 			}
 		}
 		w.nodes[run+1+i].parents, w.nodes[run+1+i].needed = parents, needed
 		w.nodes[run].parents = append(w.nodes[run].parents, run+1+i)
 	}
 	if command.StageBarrier {
-		w.linkStages(command)
+		w.linkStages(command, after)
 	}
 }
 
-// linkStages has each task that states its stage wait for those that state a lower one.
-func (w *waits) linkStages(command *types.Command) {
-	var staged []int
-	for i := range command.Tasks {
-		if entry := &command.Tasks[i]; entry.Stage > 0 || len(entry.After) == 0 {
-			staged = append(staged, i)
+// linkStages has each task wait for those of lower stages. A task without a stage takes the highest of its parents'.
+func (w *waits) linkStages(command *types.Command, after [][]int) {
+	order, _ := batch.Sort(len(after), func(i int) []int { return after[i] })
+	stages := make([]int, len(after))
+	for _, i := range order {
+		stages[i] = command.Tasks[i].Stage
+		for _, parent := range after[i] {
+			stages[i] = max(stages[i], stages[parent])
 		}
 	}
-	slices.SortStableFunc(staged, func(a, b int) int { return command.Tasks[a].Stage - command.Tasks[b].Stage })
+	slices.SortStableFunc(order, func(a, b int) int { return stages[a] - stages[b] })
 	var barrier, lower []int
-	for n, i := range staged {
-		if n > 0 && command.Tasks[i].Stage > command.Tasks[staged[n-1]].Stage {
+	for n, i := range order {
+		if n > 0 && stages[i] > stages[order[n-1]] {
 			w.nodes = append(w.nodes, waiter{command: command, entry: -1, parents: lower})
 			barrier, lower = []int{len(w.nodes) - 1}, nil
 		}

@@ -31,7 +31,9 @@ func newPlacing(d *draft) *placing {
 
 func (p *placing) addCommand(given *types.Command, where origin) {
 	command := new(*given)
-	command.TaskCount = 0
+	if command.TaskCount = 0; len(command.Tasks) == 0 {
+		command.Tasks = nil
+	}
 	p.replaced[command.ID], p.commands = command, append(p.commands, command.ID)
 	for i := range command.Tasks {
 		entry, at := &command.Tasks[i], where.under(fmt.Sprintf("tasks[%d]", i))
@@ -137,7 +139,10 @@ func (p *placing) resolve(command *types.Command) {
 		}
 		switch now := p.defined[entry.ID]; {
 		case now.task != nil:
-			if entry.Task = *now.task; now.owner != command.ID {
+			if entry.Use != "" || p.replaced[command.ID] == nil { // else it is the definition, or a duplicate to be reported
+				entry.Task = *now.task
+			}
+			if now.owner != command.ID {
 				entry.Use = entry.ID
 			}
 		case entry.Use != "" && p.defs.Tasks[entry.Use] != nil:

@@ -167,8 +167,7 @@ func flagTest(param *object) string {
 
 func (j *job) condition() {
 	task, watched := j.task, j.taskID(j.execute)
-	// In a condition that names one task, rcd is that task's state as JCI gave it.
-	task.Type, task.Expression = types.TaskTypeCondition, fmt.Sprintf(`tasks[%q].state != "" and (%s)`, watched, cmp.Or(j.expression(), "True"))
+	task.Type, task.ReplicateTask, task.Expression = types.TaskTypeCondition, watched, cmp.Or(j.expression(), "True")
 	if len(task.After) == 0 {
 		task.When = types.WhenDone // nothing held it back in JCI, so it may see ERROR
 	}
