@@ -1,86 +1,74 @@
-import { Button, Input } from "antd";
-import { useSearchParams } from "react-router";
+import { Tag } from "antd";
 import { api, type Schema, unwrap } from "../api/client";
 import { useWords } from "../i18n/words";
-import { Page } from "../ui/Page";
-import { usePaged } from "../ui/paging";
+import { SearchBox, useFilters } from "../ui/filters";
+import { Page, Panel } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
 import { Time } from "../ui/Time";
 import { useActionName } from "./auditTexts";
-import { Listing } from "./Listing";
 import { useT } from "./texts";
 
-const filters = ["actor", "action", "target"] as const;
+type Filter = "actor" | "action" | "target";
 
-type Filter = (typeof filters)[number];
-
-/** Who changed or controlled what, newest first. The filters live in the address. */
+/** Who changed or controlled what, newest first. A click on a value narrows the list to it. */
 export function Component() {
   const t = useT();
   const w = useWords();
   const actionName = useActionName();
-  const [search, setSearch] = useSearchParams();
-  const query = Object.fromEntries(filters.flatMap((name) => search.getAll(name).map((value) => [name, value])));
-  const page = usePaged(["history", "audit", query], (cursor) =>
-    unwrap(api.GET("/audit", { params: { query: { ...query, cursor, limit: 50 } } })),
-  );
-  const filter = (name: Filter, value: string) =>
-    setSearch(Object.entries({ ...query, [name]: value.trim() }).filter(([, text]) => text));
+  const [{ actor, action, target }, filter] = useFilters<Filter>();
   const column = (name: Filter, show: (value: string) => string = String) => ({
     title: t(name),
     render: (_: unknown, record: Schema<"AuditRecord">) => (
       <button
         type="button"
         className="plain narrowing"
-        title={t("only", { value: record[name] })}
-        onClick={() => filter(name, record[name])}
+        title={t("only", { value: show(record[name]) })}
+        onClick={() => filter({ [name]: record[name] })}
       >
         {show(record[name])}
       </button>
     ),
   });
-  const filtered = Object.keys(query).length > 0;
+  const filters = (
+    <>
+      <SearchBox label={t("actor")} value={actor} onChange={(value) => filter({ actor: value })} />
+      <SearchBox label={t("target")} value={target} onChange={(value) => filter({ target: value })} />
+      {action && (
+        <Tag closable onClose={() => filter({ action: undefined })}>
+          {actionName(action)}
+        </Tag>
+      )}
+    </>
+  );
   return (
     <Page title={t("audit")}>
-      <Listing<Schema<"AuditRecord">>
-        page={page}
-        rowKey="id"
-        empty={filtered ? w("noMatch") : t("noAudit")}
-        filters={
-          <>
-            {filters.map((name) => (
-              <Input.Search
-                key={`${name} ${query[name]}`}
-                className="audit-filter"
-                allowClear
-                aria-label={t(name)}
-                placeholder={t(name)}
-                defaultValue={query[name]}
-                onSearch={(value) => filter(name, value)}
-              />
-            ))}
-            {filtered && <Button onClick={() => setSearch({})}>{w("clearFilters")}</Button>}
-          </>
-        }
-        columns={[
-          { title: t("time"), width: 170, render: (_, record) => <Time at={record.at} /> },
-          column("actor"),
-          column("action", actionName),
-          column("target"),
-          {
-            title: w("details"),
-            render: (_, { reason, details = {} }) => (
-              <div className="prose">
-                {reason && <div>{reason}</div>}
-                <code className="muted">
-                  {Object.entries(details)
-                    .map(([key, value]) => `${key}=${value}`)
-                    .join("  ")}
-                </code>
-              </div>
-            ),
-          },
-        ]}
-      />
+      <Panel extra={filters}>
+        <PagedList
+          queryKey={["history", "audit", actor, action, target]}
+          read={(page) => unwrap(api.GET("/audit", { params: { query: { actor, action, target, ...page } } }))}
+          rowKey={(record) => record.id}
+          empty={actor || action || target ? w("noMatch") : t("noAudit")}
+          columns={[
+            { title: t("time"), width: 170, render: (_, record) => <Time at={record.at} /> },
+            column("actor"),
+            column("action", actionName),
+            column("target"),
+            {
+              title: w("details"),
+              render: (_, { reason, details = {} }) => (
+                <div className="prose">
+                  {reason && <div>{reason}</div>}
+                  <code className="muted">
+                    {Object.entries(details)
+                      .map(([key, value]) => `${key}=${value}`)
+                      .join("  ")}
+                  </code>
+                </div>
+              ),
+            },
+          ]}
+        />
+      </Panel>
     </Page>
   );
 }

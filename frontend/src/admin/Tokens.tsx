@@ -10,10 +10,9 @@ import type { Doc } from "../manage/form/doc";
 import { FormDrawer } from "../manage/form/FormDrawer";
 import { date, text } from "../manage/form/scalars";
 import { useLabel } from "../manage/texts/labels";
-import { Page } from "../ui/Page";
-import { usePaged } from "../ui/paging";
+import { Page, Panel } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
 import { Time } from "../ui/Time";
-import { Listing } from "./Listing";
 import { role } from "./role";
 import { useT } from "./texts";
 
@@ -26,7 +25,6 @@ export function Component() {
   const queries = useQueryClient();
   const [adding, setAdding] = useState(false);
   const [made, setMade] = useState<Schema<"Token">>();
-  const page = usePaged(["tokens"], (cursor) => unwrap(api.GET("/tokens", { params: { query: { cursor } } })));
 
   async function create(doc: Doc) {
     const { expires_at: lastDay, ...request } = doc as Schema<"TokenRequest">;
@@ -60,28 +58,31 @@ export function Component() {
           }
         />
       )}
-      <Listing<Schema<"Token">>
-        page={page}
-        rowKey="name"
-        empty={t("noTokens")}
-        columns={[
-          { title: l("token.name"), dataIndex: "name" },
-          { title: l("role"), render: (_, token) => w(`role.${token.role}`) },
-          { title: t("createdBy"), dataIndex: "created_by" },
-          { title: t("created"), render: (_, token) => <Time at={token.created_at} /> },
-          {
-            title: l("expires_at"),
-            render: (_, token) => (token.expires_at ? <Time at={token.expires_at} /> : t("never")),
-          },
-          {
-            title: t("actions"),
-            width: 90,
-            render: (_, { name }) => (
-              <DeleteButton inRow id={name} verb={t("revoke")} note={t("revokeNote")} remove={() => revoke(name)} />
-            ),
-          },
-        ]}
-      />
+      <Panel>
+        <PagedList
+          queryKey={["tokens"]}
+          read={(query) => unwrap(api.GET("/tokens", { params: { query } }))}
+          rowKey={(token) => token.name}
+          empty={t("noTokens")}
+          columns={[
+            { title: l("token.name"), dataIndex: "name" },
+            { title: l("role"), render: (_, token) => w(`role.${token.role}`) },
+            { title: t("createdBy"), dataIndex: "created_by" },
+            { title: t("created"), render: (_, token) => <Time at={token.created_at} /> },
+            {
+              title: l("expires_at"),
+              render: (_, token) => (token.expires_at ? <Time at={token.expires_at} /> : t("never")),
+            },
+            {
+              title: t("actions"),
+              width: 90,
+              render: (_, { name }) => (
+                <DeleteButton inRow id={name} verb={t("revoke")} note={t("revokeNote")} remove={() => revoke(name)} />
+              ),
+            },
+          ]}
+        />
+      </Panel>
       {adding && (
         <FormDrawer
           title={t("addToken")}

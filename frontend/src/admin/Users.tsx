@@ -10,10 +10,9 @@ import type { Doc } from "../manage/form/doc";
 import { FormDrawer } from "../manage/form/FormDrawer";
 import { secret, text, toggle } from "../manage/form/scalars";
 import { useLabel } from "../manage/texts/labels";
-import { Page } from "../ui/Page";
-import { usePaged } from "../ui/paging";
+import { Page, Panel } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
 import { Time } from "../ui/Time";
-import { Listing } from "./Listing";
 import { role } from "./role";
 import { useT } from "./texts";
 
@@ -29,7 +28,6 @@ export function Component() {
   const l = useLabel();
   const queries = useQueryClient();
   const [open, setOpen] = useState<User>();
-  const page = usePaged(["users"], (cursor) => unwrap(api.GET("/users", { params: { query: { cursor } } })));
   const at = ({ username = "" }: User) => ({ path: { id: username } });
 
   async function save(doc: Doc) {
@@ -46,40 +44,43 @@ export function Component() {
   );
   return (
     <Page title={t("users")} actions={add}>
-      <Listing<User>
-        page={page}
-        rowKey="username"
-        empty={t("noUsers")}
-        columns={[
-          { title: l("username"), dataIndex: "username" },
-          { title: l("user.name"), dataIndex: "name" },
-          { title: l("role"), render: (_, user) => w(`role.${user.role}`) },
-          { title: w("state"), render: (_, user) => <EnabledTag enabled={user.enabled} /> },
-          { title: t("created"), render: (_, user) => <Time at={user.created_at} /> },
-          {
-            title: t("actions"),
-            width: 150,
-            render: (_, user) => (
-              <span className="row">
-                <Button
-                  type="link"
-                  size="small"
-                  aria-label={`${t("change")} ${user.username}`}
-                  onClick={() => setOpen(user)}
-                >
-                  {t("change")}
-                </Button>
-                <DeleteButton
-                  inRow
-                  id={user.username}
-                  note={t("deleteUserNote")}
-                  remove={() => unwrap(api.DELETE("/users/{id}", { params: at(user) }))}
-                />
-              </span>
-            ),
-          },
-        ]}
-      />
+      <Panel>
+        <PagedList
+          queryKey={["users"]}
+          read={(query) => unwrap(api.GET("/users", { params: { query } }))}
+          rowKey={(user) => user.username ?? ""}
+          empty={t("noUsers")}
+          columns={[
+            { title: l("username"), dataIndex: "username" },
+            { title: l("user.name"), dataIndex: "name" },
+            { title: l("role"), render: (_, user) => w(`role.${user.role}`) },
+            { title: w("state"), render: (_, user) => <EnabledTag enabled={user.enabled} /> },
+            { title: t("created"), render: (_, user) => <Time at={user.created_at} /> },
+            {
+              title: t("actions"),
+              width: 150,
+              render: (_, user) => (
+                <span className="row">
+                  <Button
+                    type="link"
+                    size="small"
+                    aria-label={`${t("change")} ${user.username}`}
+                    onClick={() => setOpen(user)}
+                  >
+                    {t("change")}
+                  </Button>
+                  <DeleteButton
+                    inRow
+                    id={user.username}
+                    note={t("deleteUserNote")}
+                    remove={() => unwrap(api.DELETE("/users/{id}", { params: at(user) }))}
+                  />
+                </span>
+              ),
+            },
+          ]}
+        />
+      </Panel>
       {open && (
         <FormDrawer
           title={open.username ?? t("addUser")}

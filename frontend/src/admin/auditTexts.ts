@@ -16,7 +16,7 @@ const en = {
   run: "Run",
   task: "Task",
   alarm: "Alarm",
-  system: "Dispatch",
+  dispatch: "Dispatch",
   created: "added",
   changed: "changed",
   deleted: "deleted",
@@ -41,6 +41,7 @@ const en = {
   force: "forced",
   rerun: "rerun",
   pause: "paused",
+  unpause: "carried on",
   phrase: "{subject} {verb}",
 };
 
@@ -59,7 +60,7 @@ const zh: Chinese<typeof en> = {
   run: "运行",
   task: "任务",
   alarm: "告警",
-  system: "调度",
+  dispatch: "调度",
   created: "新增",
   changed: "修改",
   deleted: "删除",
@@ -84,6 +85,7 @@ const zh: Chinese<typeof en> = {
   force: "强制成功",
   rerun: "重跑",
   pause: "暂停",
+  unpause: "恢复",
   phrase: "{subject}：{verb}",
 };
 

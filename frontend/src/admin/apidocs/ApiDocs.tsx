@@ -3,8 +3,8 @@ import { Button, Tag } from "antd";
 import { type ReactNode, useState } from "react";
 import { apiBase } from "../../api/client";
 import { useWords } from "../../i18n/words";
-import { Search } from "../../manage/Search";
 import { Blank } from "../../ui/Blank";
+import { SearchBox } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Page, Panel } from "../../ui/Page";
 import { ProblemAlert } from "../../ui/ProblemAlert";
@@ -115,7 +115,7 @@ export function Component() {
   const tags = [...new Set(found.map((one) => one.tags?.[0]))];
   const actions = (
     <>
-      <Search value={search} onChange={setSearch} />
+      <SearchBox label={t("findOperation")} value={search} onChange={setSearch} />
       <Button href={specPath} download>
         openapi.yaml
       </Button>

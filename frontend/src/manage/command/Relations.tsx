@@ -5,11 +5,11 @@ import { lazy, Suspense, useEffect, useRef, useState } from "react";
 import { useSearchParams } from "react-router";
 import { useWords } from "../../i18n/words";
 import { Blank } from "../../ui/Blank";
+import { SearchBox } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { useSayError } from "../../ui/ProblemAlert";
 import { filled, put } from "../form/doc";
 import { type Scope, useForm } from "../form/Form";
-import { Search } from "../Search";
 import { useT } from "../texts/screens";
 import { checkEdit } from "./check";
 import { type Entry, idOf } from "./entries";
@@ -100,7 +100,7 @@ export function Relations({ scope }: { scope: Scope }) {
                 { value: true, label: t("graph") },
               ]}
             />
-            {!graph && <Search value={search} onChange={setSearch} />}
+            {!graph && <SearchBox label={t("search")} value={search} onChange={setSearch} />}
             <span className="muted">
               {w("tasks", { count: entries.length })} {edit.isPending && <LoadingOutlined aria-label={w("loading")} />}
             </span>

@@ -5,11 +5,11 @@ import { Link, useNavigate } from "react-router";
 import { useWords } from "../../i18n/words";
 import { useCan } from "../../shell/session";
 import { Blank } from "../../ui/Blank";
+import { SearchBox } from "../../ui/filters";
 import { Page, Panel } from "../../ui/Page";
 import { usePaged } from "../../ui/paging";
 import { ProblemAlert } from "../../ui/ProblemAlert";
 import { filled } from "../form/doc";
-import { Search } from "../Search";
 import { useLabel } from "../texts/labels";
 import { useT } from "../texts/screens";
 import { DeleteButton } from "./DeleteButton";
@@ -65,20 +65,19 @@ export function List({ kind, name }: { kind: Kind; name: Listed }) {
       <Panel
         extra={
           <>
-            <Search value={q} onChange={setQ} />
+            <SearchBox label={t("search")} value={q} onChange={setQ} />
             {Bulk && <Bulk ids={selected} onDone={() => setSelected([])} />}
           </>
         }
       >
         <Table<Definition>
-          size="middle"
+          size="small"
           rowKey="id"
-          className="definitions"
+          className="list definitions"
           columns={columns}
           dataSource={items}
           loading={loading && !items}
           pagination={false}
-          scroll={{ x: 640 }}
           locale={{ emptyText: items ? empty : " " }}
           rowSelection={
             Bulk && {

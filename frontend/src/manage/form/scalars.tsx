@@ -1,6 +1,5 @@
-import { AutoComplete, DatePicker, Input, InputNumber, Select, Switch } from "antd";
-import dayjs from "dayjs";
-import { dateFormat } from "../../ui/format";
+import { AutoComplete, Input, InputNumber, Select, Switch } from "antd";
+import { DateField } from "../../ui/fields";
 import { type ChoiceGroup, useOptions } from "../texts/choices";
 import type { Label } from "../texts/labels";
 import { useT } from "../texts/screens";
@@ -120,13 +119,7 @@ export function toggle(label: Label, byDefault = false) {
 }
 
 export function date(label: Label, look: Look = {}) {
-  return field<string>(
-    label,
-    ({ value, set, input }) => (
-      <DatePicker {...input} value={value ? dayjs(value) : null} onChange={(day) => set(day?.format(dateFormat))} />
-    ),
-    look,
-  );
+  return field<string>(label, ({ value, set, input }) => <DateField {...input} value={value} onChange={set} />, look);
 }
 
 export function ChoiceInput({ value, set, input, group, byDefault }: ChoiceProps) {
