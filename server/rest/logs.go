@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"time"
 
 	"daybreak/api/server"
 	"daybreak/api/types"
@@ -66,7 +67,8 @@ func (s *Server) sendLog(ctx context.Context, w http.ResponseWriter, attempt typ
 	defer cancel()
 	control := http.NewResponseController(w)
 	if log.Follow(ctx, w, start, end, s.Dispatch.WaitAttempt(ctx, attempt.ID), control.Flush) != nil {
-		panic(http.ErrAbortHandler) // a clean end would tell the client that it has the whole log
+		// A clean end would tell the client that it has the whole log, so the last write is made to fail.
+		_ = control.SetWriteDeadline(time.Unix(1, 0))
 	}
 	return nil
 }
