@@ -20,6 +20,7 @@ func all() []benchmark {
 	return slices.Concat(
 		coreBenchmarks(),
 		scheduleBenchmarks(),
+		historyBenchmarks(),
 	)
 }
 

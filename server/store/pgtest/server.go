@@ -12,35 +12,42 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/require"
 )
 
 // keeper runs its arguments until its standard input closes, which it does however the test process ends.
 // QUIT is PostgreSQL's immediate shutdown: to clients it is a crash.
 const keeper = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -QUIT $server) >/dev/null 2>&1 & wait $server`
 
+// T is the part of testing.TB that a server needs, which a benchmark program can supply too.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
 // Server is a PostgreSQL of one test's own.
 type Server struct {
-	t              testing.TB
+	t              T
 	bin, dir, port string
 	lifeline       io.Closer
 	ended          chan struct{}
 }
 
 // Start makes and starts a server, which is removed when the test ends.
-func Start(t testing.TB) *Server {
+func Start(t T) *Server {
 	t.Helper()
 	bin := findPrograms(t)
 	dir, err := os.MkdirTemp("", "daybreak-postgres-") // t.TempDir is closed to the account that the server may run as
-	require.NoError(t, err)
+	must(t, err)
 	s := &Server{t: t, bin: bin, dir: dir, port: freePort(t)}
 	t.Cleanup(func() {
 		s.Stop()
-		require.NoError(t, os.RemoveAll(dir))
+		must(t, os.RemoveAll(dir))
 	})
 	output, err := s.command(filepath.Join(bin, "initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput()
-	require.NoError(t, err, "initdb: %s", output)
+	if err != nil {
+		t.Fatalf("initdb: %v: %s", err, output)
+	}
 	s.Start()
 	return s
 }
@@ -58,8 +65,8 @@ func (s *Server) Start() {
 		"-h", "127.0.0.1", "-k", "", "-c", "fsync=off", "-c", "shared_buffers=32MB")
 	process.Stderr = &log
 	lifeline, err := process.StdinPipe()
-	require.NoError(s.t, err)
-	require.NoError(s.t, process.Start())
+	must(s.t, err)
+	must(s.t, process.Start())
 	ended := make(chan struct{})
 	s.lifeline, s.ended = lifeline, ended
 	go func() {
@@ -71,7 +78,7 @@ func (s *Server) Start() {
 		case <-ended:
 			s.t.Fatalf("PostgreSQL did not start:\n%s", &log)
 		case <-limit:
-			s.t.Fatal("PostgreSQL did not answer within a minute")
+			s.t.Fatalf("PostgreSQL did not answer within a minute")
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
@@ -87,20 +94,20 @@ func (s *Server) Stop() {
 }
 
 func (s *Server) command(program string, args ...string) *exec.Cmd {
-	command := exec.Command(program, args...) //nolint:noctx // the server outlives the test's context, until the clean-up
+	command := exec.Command(program, args...)
 	command.Dir = s.dir
-	require.NoError(s.t, dropRoot(command))
+	must(s.t, dropRoot(command))
 	return command
 }
 
 // findPrograms gives the folder of initdb and postgres.
-func findPrograms(t testing.TB) string {
+func findPrograms(t T) string {
 	t.Helper()
 	var folders []string
 	if path, err := exec.LookPath("initdb"); err == nil {
 		folders = append(folders, filepath.Dir(path))
 	}
-	if output, err := exec.CommandContext(t.Context(), "pg_config", "--bindir").Output(); err == nil {
+	if output, err := exec.Command("pg_config", "--bindir").Output(); err == nil {
 		folders = append(folders, strings.TrimSpace(string(output)))
 	}
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
@@ -111,16 +118,23 @@ func findPrograms(t testing.TB) string {
 		}
 	}
 	const missing = "PostgreSQL's server is not installed: put initdb and postgres on PATH"
-	if os.Getenv("CI") != "" {
-		t.Fatal(missing)
+	if test, ok := t.(testing.TB); ok && os.Getenv("CI") == "" {
+		test.Skip(missing)
 	}
-	t.Skip(missing)
+	t.Fatalf(missing)
 	return ""
 }
 
-func freePort(t testing.TB) string {
+func freePort(t T) string {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
+	must(t, err)
+	must(t, listener.Close())
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func must(t T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("the test's PostgreSQL: %v", err)
+	}
 }
