@@ -84,13 +84,16 @@ func notReady(reason error) error {
 	return batch.Refuse(batch.KindUnavailable, batch.MessageOf(reason))
 }
 
-func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		return next(c)
+func recoverPanic(log *slog.Logger) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) (err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					log.Error("a handler panicked", "stack", string(debug.Stack()))
+					err = fmt.Errorf("panic: %v", cause)
+				}
+			}()
+			return next(c)
+		}
 	}
 }

@@ -86,7 +86,7 @@ func newRouter(log *slog.Logger, ready func(context.Context) error) *echo.Echo {
 	router := echo.New()
 	router.HTTPErrorHandler = func(err error, c echo.Context) { writeProblem(log, c, err) }
 	router.IPExtractor = echo.ExtractIPDirect()
-	router.Pre(securityHeaders, recoverPanic)
+	router.Pre(securityHeaders, recoverPanic(log))
 	probe := []string{http.MethodGet, http.MethodHead}
 	router.Match(probe, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	router.Match(probe, "/readyz", func(c echo.Context) error {
