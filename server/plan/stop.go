@@ -40,7 +40,7 @@ func (p *Plan) halt(r *Run, why Halt, by Person) {
 			t.Asked, t.Again = false, false
 		}
 		if t.Undo && !t.Redo && !t.UndoFailed && t.Live == nil {
-			p.edit(r, i).Undo = false // what a rollback has not reached stays as it was
+			p.edit(r, i).callOffUndo()
 		}
 	}
 	p.reviewAll(r)
@@ -59,5 +59,17 @@ func (p *Plan) stopTask(r *Run, i int, by Person) {
 	if !t.lingering() {
 		t.State = types.TaskStateStopping
 		p.record(r.attempt(i, types.TaskStateStopping))
+	}
+}
+
+// callOffUndo leaves a task that a rollback has not reached as it was before.
+func (t *Task) callOffUndo() {
+	switch {
+	case t.State == types.TaskStateRollingBack: // its undo had failed, and was to be repeated
+		t.State, t.UndoFailed = types.TaskStateStopped, true
+	case t.unstarted() && (t.Done || t.Partial): // it was to be undone and run again
+		t.Redo = true
+	default:
+		t.Undo = false
 	}
 }

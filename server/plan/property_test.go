@@ -1,0 +1,352 @@
+package plan
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "20260131")
+	_ = flag.Set("rapid.checks", "600")
+	_ = flag.Set("rapid.steps", "60")
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
+
+func chance(t *rapid.T, in int) bool { return rapid.IntRange(1, in).Draw(t, "chance") == in }
+
+func randomCommand(t *rapid.T) *types.Command {
+	command := &types.Command{
+		Meta: types.Meta{ID: "c", Version: 1}, MaxParallel: rapid.IntRange(1, 4).Draw(t, "parallel"),
+		MaxRuns: rapid.IntRange(1, 2).Draw(t, "runs"), StageBarrier: chance(t, 3), DoneFlag: "${DATA_DATE}",
+	}
+	stage := 1
+	for i := range rapid.IntRange(1, 8).Draw(t, "tasks") {
+		var task types.CommandTask
+		if chance(t, 3) {
+			stage++
+		}
+		task.ID, task.Stage, task.Priority = fmt.Sprint("t", i), stage, rapid.IntRange(0, 1).Draw(t, "priority")
+		for parent := range i {
+			if chance(t, 3) {
+				task.After = append(task.After, fmt.Sprint("t", parent))
+			}
+		}
+		task.When = rapid.SampledFrom([]types.When{"", "", "", "", "any", "failed", "done"}).Draw(t, "when")
+		task.Critical, task.AllowFailure, task.Idempotent = chance(t, 7), chance(t, 7), chance(t, 4)
+		if !chance(t, 3) {
+			task.Rollback = &types.Action{Run: "undo"}
+		}
+		if chance(t, 4) {
+			task.Retry = &types.Retry{Times: 1, Delay: "1s"}
+		}
+		if chance(t, 6) {
+			task.Poll, task.Timeout = &types.Poll{Every: "1s", Times: 2}, "3s"
+		}
+		if chance(t, 3) {
+			task.Pools = map[string]int{rapid.SampledFrom([]string{"p", "q"}).Draw(t, "pool"): rapid.IntRange(1, 2).Draw(t, "slots")}
+		}
+		if chance(t, 5) {
+			task.ForEach = []string{rapid.SampledFrom([]string{"X", "Y"}).Draw(t, "list")}
+		}
+		command.Tasks = append(command.Tasks, task)
+	}
+	return command
+}
+
+// night drives a world at random, and checks each start against the definitions by a way of its own.
+type night struct {
+	*world
+	ids []int64
+	// done holds the tasks whose work stands, and allowed those that a person has asked to have run again.
+	done, allowed map[string]bool
+	lingering     map[batch.Ticket]bool
+	attempts      map[int64]bool
+	views         map[int64]types.Run
+}
+
+func key(run int64, task string) string { return fmt.Sprint(run, task) }
+
+// parentsOf gives a task's parents by their ids, looking through joins but not barriers.
+func parentsOf(r *Run, i int) (parents []int) {
+	for _, parent := range r.Graph.Nodes[i].Parents {
+		if r.spec(parent) != nil {
+			parents = append(parents, parent)
+		} else if !r.Graph.Nodes[parent].Barrier {
+			parents = append(parents, parentsOf(r, parent)...)
+		}
+	}
+	return parents
+}
+
+// outcome is a task's state as its children see it: ok, bypassed, failed or open.
+func outcome(r *Run, i int) string {
+	switch t := r.task(i); {
+	case t.Undo:
+		return "open"
+	case t.State == "succeeded", t.State == "failed" && r.spec(i).AllowFailure:
+		return "ok"
+	case t.State == "failed", t.State == "bypassed":
+		return string(t.State)
+	case t.State == "skipped":
+		return whenGives(r, i)
+	}
+	return "open"
+}
+
+func whenGives(r *Run, i int) string {
+	count, stale := map[string]int{}, false
+	for _, parent := range parentsOf(r, i) {
+		count[outcome(r, parent)]++
+		stale = stale || r.task(parent).Stale
+	}
+	when := r.spec(i).When
+	switch {
+	case when == "failed" && count["failed"] > 0:
+		return "ok"
+	case count["open"] > 0, count["failed"] > 0 && when != "done":
+		return "open"
+	case when == "failed", when == "" && count["bypassed"] > 0, when == "any" && count["bypassed"] > 0 && count["ok"] == 0:
+		return "bypassed"
+	case stale:
+		return "open"
+	}
+	return "ok"
+}
+
+func (n *night) checkStart(r *Run, i int, job Job) {
+	if n.attempts[job.Attempt] {
+		return // a later try, or a job that is sent again
+	}
+	n.attempts[job.Attempt] = true
+	t, spec, name := r.task(i), r.spec(i), key(r.ID, r.id(i))
+	var below func(int)
+	below = func(at int) {
+		for _, child := range r.Graph.Nodes[at].Children {
+			require.False(n.t, r.task(child).Undo, "%s starts before its descendant %s is undone", r.id(i), r.id(child))
+			below(child)
+		}
+	}
+	if below(i); t.Live.Undo {
+		return
+	}
+	require.Equal(n.t, "ok", whenGives(r, i), "%s starts although its when does not hold", r.id(i))
+	for other := range r.tasks {
+		if r.command().StageBarrier && r.spec(other).Level < spec.Level && !spec.IsHandler() {
+			require.Contains(n.t, []string{"ok", "bypassed"}, outcome(r, other), "%s passes the barrier", r.id(i))
+		}
+		if r.spec(other).Critical && r.broken(other) && !spec.IsHandler() {
+			require.True(n.t, t.Asked, "%s starts after a critical failure", r.id(i))
+		}
+	}
+	require.True(n.t, !n.done[name] || n.allowed[name], "%s would do its work twice", r.id(i))
+}
+
+func (n *night) finish(t *rapid.T) {
+	if len(n.jobs) == 0 {
+		t.Skip()
+	}
+	index := rapid.IntRange(0, len(n.jobs)-1).Draw(t, "job")
+	job := n.jobs[index]
+	result := batch.Result{Outcome: rapid.SampledFrom([]batch.Outcome{
+		batch.Succeeded, batch.Succeeded, batch.Succeeded, batch.Succeeded, batch.Failed, batch.Failed, batch.Lost, batch.NotYet, batch.Bypassed,
+	}).Draw(t, "outcome")}
+	switch {
+	case n.lingering[job.Ticket]:
+		result.Outcome = batch.Lost
+	case n.stops[job.Ticket] && !chance(t, 4):
+		result.Outcome = batch.Stopped
+	case result.Outcome == batch.Lost:
+		result.Lingering = chance(t, 2)
+	case result.Outcome == batch.Failed:
+		result.Partial = chance(t, 5)
+	}
+	n.lingering[job.Ticket] = result.Lingering
+	n.deliver(index, result)
+}
+
+func (n *night) deliver(index int, result batch.Result) {
+	at := n.plan.live[n.jobs[index].Attempt]
+	task, name := at.run.task(at.node), key(at.run.ID, at.run.id(at.node))
+	if task.Live.Undo && (result.Outcome == batch.Succeeded || result.Outcome == batch.Bypassed) {
+		n.done[name] = false
+	} else if !task.Live.Undo && (result.Outcome == batch.Succeeded || result.Partial) {
+		n.done[name], n.allowed[name] = true, task.Again && at.run.spec(at.node).Rollback == nil
+	}
+	n.report(index, result)
+}
+
+// permit notes the tasks that an action may run again with their work still standing.
+func (n *night) permit(steps []types.Step, request Request) {
+	for _, step := range steps {
+		r := n.plan.Run(step.Run)
+		i, _ := r.Graph.Find(step.Task)
+		again := step.Action == types.StepActionRun || step.Action == types.StepActionReset
+		if again && (request.NoUndo || r.spec(i).Rollback == nil) || step.Action == types.StepActionForce && !r.task(i).Began {
+			n.allowed[key(step.Run, step.Task)] = true
+		}
+	}
+}
+
+func (n *night) act(t *rapid.T) {
+	r := n.plan.Run(rapid.SampledFrom(n.ids).Draw(t, "run"))
+	task := rapid.SampledFrom(r.Graph.Specs).Draw(t, "task").ID
+	request := operator
+	request.NoUndo, request.Downstream = chance(t, 6), chance(t, 2)
+	var do func(Request) ([]types.Step, error)
+	switch action := rapid.SampledFrom([]string{
+		"resume", "resume", "rollback", "stop run", "hold", "release", "skip", "force", "stop", "rerun", "rerun",
+	}).Draw(t, "action"); action {
+	case "resume":
+		do = func(request Request) ([]types.Step, error) { return n.plan.Resume(r, n.resumption(r.ID, request)) }
+	case "rollback":
+		scope := rapid.SampledFrom([]Scope{{}, {All: true}, {From: task}}).Draw(t, "scope")
+		do = func(request Request) ([]types.Step, error) { return n.plan.Rollback(r, scope, request) }
+	case "stop run":
+		do = func(request Request) ([]types.Step, error) { return n.plan.Stop(r, request) }
+	default:
+		do = func(request Request) ([]types.Step, error) { return n.plan.Control(r, task, types.TaskAction(action), request) }
+	}
+	dry := request
+	dry.DryRun = true
+	preview, refusal := do(dry)
+	changes := n.commit()
+	require.False(t, changes.Durable(), "a preview changed something")
+	steps, err := do(request)
+	require.Equal(t, refusal, err)
+	require.Equal(t, preview, steps)
+	if n.permit(steps, request); err != nil {
+		changes = n.commit()
+		require.False(t, changes.Durable(), "a refused action changed something")
+	}
+}
+
+// restart rebuilds the plan from the store, which must give what was in memory.
+func (n *night) restart(t *rapid.T) {
+	before := n.plan
+	n.plan = n.load()
+	changes := n.commit()
+	require.False(t, changes.Durable(), "loading changed something: %+v", changes)
+	for _, id := range n.ids {
+		was, is := before.View(before.Run(id), 0), n.view(id)
+		was.Revision, is.Revision = 0, 0
+		require.Equal(t, was, is)
+	}
+}
+
+// crash loses the server between a commit and its effects.
+func (n *night) crash(t *rapid.T) {
+	n.finish(t)
+	n.record()
+	n.plan = n.load()
+}
+
+func (n *night) check(t *rapid.T) {
+	n.commit()
+	require.LessOrEqual(t, len(n.jobs), n.limits.MaxParallel)
+	pools, runs := map[string]int{}, map[*Run]int{}
+	for _, job := range n.jobs {
+		at := n.plan.live[job.Attempt]
+		runs[at.run]++
+		require.LessOrEqual(t, runs[at.run], at.run.command().MaxParallel)
+		require.LessOrEqual(t, len(runs), at.run.command().MaxRuns)
+		for pool, slots := range at.run.spec(at.node).Pools {
+			pools[pool] += slots
+			require.LessOrEqual(t, pools[pool], n.limits.Pools[pool])
+		}
+	}
+	for _, id := range n.ids {
+		n.checkView(t, id)
+	}
+}
+
+func (n *night) checkView(t *rapid.T, id int64) {
+	known := n.views[id]
+	update := n.plan.View(n.plan.Run(id), known.Revision)
+	view := n.view(id)
+	require.Equal(t, view.State == "succeeded" && view.Stale == 0, n.flags[view.DataDate], "the done flag")
+	for i, task := range view.Tasks {
+		if task.State == "waiting" || task.State == "held" {
+			require.NotEmpty(t, task.Reason, "%s waits without a reason", task.ID)
+		}
+		if view.State == "succeeded" {
+			require.True(t, task.Warning != nil || slices.Contains([]types.TaskState{"succeeded", "skipped", "bypassed"}, task.State))
+		}
+		if update.Partial && !slices.ContainsFunc(update.Tasks, func(u types.RunTask) bool { return u.ID == task.ID }) {
+			require.Equal(t, known.Tasks[i].State, task.State, "an update left out %s", task.ID)
+		}
+	}
+	n.views[id] = view
+}
+
+// morning does what an operator would until every run has succeeded.
+func (n *night) morning(t *rapid.T) {
+	for range 40 {
+		for len(n.jobs) > 0 {
+			result := batch.Result{Outcome: batch.Succeeded}
+			if n.lingering[n.jobs[0].Ticket] {
+				result.Outcome = batch.Lost
+			}
+			n.deliver(0, result)
+			n.check(t)
+		}
+		if !slices.ContainsFunc(n.ids, func(id int64) bool { return n.view(id).State != "succeeded" || n.view(id).Stale > 0 }) {
+			require.Zero(t, n.plan.Running())
+			require.Empty(t, slices.DeleteFunc(slices.Collect(maps.Values(n.plan.poolUsed)), func(used int) bool { return used == 0 }))
+			return
+		}
+		n.advance(time.Minute)
+		for _, id := range n.ids {
+			for i, task := range n.plan.Run(id).tasks {
+				if name := n.plan.Run(id).id(i); task.UndoFailed {
+					n.allowed[key(id, name)] = true
+					_, _ = n.control(id, types.TaskActionForce, name, operator)
+				} else if task.State == "held" {
+					_, _ = n.control(id, types.TaskActionRelease, name, operator)
+				}
+			}
+			request := operator
+			if _, err := n.resume(id, Request{DryRun: true}); err != nil {
+				request.NoUndo = true
+			}
+			steps, _ := n.plan.Resume(n.plan.Run(id), n.resumption(id, request))
+			n.permit(steps, request)
+			n.commit()
+		}
+	}
+	for _, id := range n.ids {
+		t.Log(n.states(id), n.view(id).Reason)
+	}
+	t.Fatal("a run does not end")
+}
+
+func TestRandomNightsKeepEveryRule(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		limits := Limits{MaxParallel: rapid.IntRange(1, 5).Draw(t, "runner"), Pools: map[string]int{"p": 2, "q": 3}}
+		n := &night{
+			world: newWorld(t, randomCommand(t), limits, map[string][]string{"X": {"1", "2"}, "Y": {"a", "b"}}),
+			done:  map[string]bool{}, allowed: map[string]bool{}, lingering: map[batch.Ticket]bool{},
+			attempts: map[int64]bool{}, views: map[int64]types.Run{},
+		}
+		n.started = n.checkStart
+		for day := range rapid.IntRange(1, 3).Draw(t, "dates") {
+			n.ids = append(n.ids, n.start(fmt.Sprint("2026-01-1", day)))
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"": n.check, "finish": n.finish, "finish too": n.finish, "finish also": n.finish, "act": n.act, "act too": n.act,
+			"wait": func(*rapid.T) { n.advance(time.Second) }, "restart": n.restart, "crash": n.crash,
+		})
+		n.morning(t)
+	})
+}
