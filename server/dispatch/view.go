@@ -136,6 +136,15 @@ func (d *Dispatcher) Graph(ctx context.Context, name string) (types.Graph, error
 
 // Runs lists runs without their tasks, newest first.
 func (d *Dispatcher) Runs(ctx context.Context, filter store.RunFilter) ([]types.Run, error) {
+	for field, text := range map[string]*string{"date": &filter.Date, "from": &filter.From, "to": &filter.To} {
+		if *text != "" {
+			date, err := DateAt(field, *text)
+			if err != nil {
+				return nil, err
+			}
+			*text = date.String()
+		}
+	}
 	runs, err := d.config.Store.Runs(ctx, filter)
 	_ = d.locked(ctx, func() error { // without a plan, the store's last word stands
 		d.refresh(runs)

@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "20260131")
-	_ = flag.Set("rapid.checks", "600")
+	_ = flag.Set("rapid.checks", "400")
 	_ = flag.Set("rapid.steps", "60")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())

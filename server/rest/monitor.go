@@ -1,0 +1,32 @@
+package rest
+
+import (
+	"context"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+)
+
+// GetMonitor reads the state of a data date.
+func (s *Server) GetMonitor(ctx context.Context, request server.GetMonitorRequestObject) (server.GetMonitorResponseObject, error) {
+	monitor, err := s.Dispatch.Monitor(ctx, value(request.Params.Date))
+	monitor.Warnings = append(monitor.Warnings, s.Triggers.Warnings()...)
+	return server.GetMonitor200JSONResponse(monitor), err
+}
+
+// GetSystem reads the server's version and condition.
+func (s *Server) GetSystem(ctx context.Context, _ server.GetSystemRequestObject) (server.GetSystemResponseObject, error) {
+	return server.GetSystem200JSONResponse(s.system(ctx)), nil
+}
+
+// SetPause pauses all dispatch, or lets it go on.
+func (s *Server) SetPause(ctx context.Context, request server.SetPauseRequestObject) (server.SetPauseResponseObject, error) {
+	err := s.Dispatch.SetPause(ctx, actor(ctx).Name, value(request.Body))
+	return server.SetPause200JSONResponse(s.system(ctx)), err
+}
+
+func (s *Server) system(ctx context.Context) types.System {
+	system := s.Dispatch.Condition(ctx)
+	system.Version = s.Version
+	return system
+}
