@@ -15,6 +15,7 @@ import (
 //	Say("wait.pool", "waits for pool {pool}", "pool", id)
 //
 // Code and template are literals at every call, so that a test can match each code to its translation.
+// A value that is itself a message keeps its code and values under NAME.code and NAME.KEY, to be translated too.
 func Say(code, template string, pairs ...any) types.Message {
 	if len(pairs) == 0 {
 		return types.Message{Code: code, Text: template}
@@ -22,7 +23,16 @@ func Say(code, template string, pairs ...any) types.Message {
 	values := make(types.Values, len(pairs)/2)
 	text := make([]byte, 0, len(template)+32)
 	for i := 0; i+1 < len(pairs); i += 2 {
-		values[fmt.Sprint(pairs[i])] = fmt.Sprint(pairs[i+1])
+		name := fmt.Sprint(pairs[i])
+		inner, nested := pairs[i+1].(types.Message)
+		if !nested {
+			values[name] = fmt.Sprint(pairs[i+1])
+			continue
+		}
+		for key, value := range inner.Values {
+			values[name+"."+key] = value
+		}
+		values[name], values[name+".code"] = inner.Text, inner.Code
 	}
 	for rest := template; rest != ""; {
 		before, after, opened := strings.Cut(rest, "{")

@@ -29,6 +29,7 @@ type Config struct {
 	Clock   clockwork.Clock
 	Zone    *time.Location
 	Log     *slog.Logger
+	Version string
 	// Temporary dispatches only the runs that callers start, control or attend.
 	Temporary bool
 	// Publish is told of every change, and Alerted that alerts await delivery. Neither may block.

@@ -101,7 +101,7 @@ func (w *flagWriter) write(ctx context.Context) (failure *types.Message) {
 	for _, flag := range flags {
 		if err := w.apply(ctx, flag); err != nil {
 			failure = new(batch.Say("flag.failed", "the done flag {path} of run {run} cannot be updated yet: {error}",
-				"path", flag.Path, "run", flag.RunID, "error", err))
+				"path", flag.Path, "run", flag.RunID, "error", batch.MessageOf(err)))
 		} else {
 			done = append(done, flag)
 		}

@@ -78,6 +78,6 @@ func (d *Dispatcher) query(ctx context.Context, name string, job batch.Job) plan
 	if failure == nil {
 		return plan.Answer{Met: true, Value: value}
 	}
-	failure.Message = batch.Say("query.failed", "the query of {name} failed: {error}", "name", name, "error", failure.Text)
+	failure.Message = batch.Say("query.failed", "the query of {name} failed: {error}", "name", name, "error", failure.Message)
 	return plan.Answer{Failure: failure}
 }

@@ -67,7 +67,7 @@ func (d *Dispatcher) fail(err error) {
 		d.fatal = err
 	}
 	trouble := batch.Refuse(batch.KindUnavailable, batch.Say("dispatch.store",
-		"nothing new starts until the store is back; running tasks go on and their results wait: {error}", "error", err))
+		"nothing new starts until the store is back; running tasks go on and their results wait: {error}", "error", batch.MessageOf(err)))
 	if was := d.trouble.Load(); d.ctx.Err() == nil && d.fatal == nil && (was == nil || was.Message.Text != trouble.Message.Text) {
 		d.config.Log.Error("the store cannot be used", "error", err)
 		defer d.config.Publish(types.Change{System: true})

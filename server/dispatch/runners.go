@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"os"
 	"slices"
 	"time"
 
@@ -33,7 +32,7 @@ const returnTime = 5 * time.Second
 
 func (d *Dispatcher) hear(report runner.Report) {
 	ps := &d.peers
-	if report.Trouble != nil {
+	if report.Trouble != nil || report.Recovered {
 		ps.trouble, ps.changed = report.Trouble, true
 	}
 	if hello := report.Hello; hello != nil {
@@ -151,21 +150,11 @@ func (d *Dispatcher) complete(job plan.Job) batch.Job {
 		}
 	}
 	if connection := d.defs.Connections[job.Action.Connection]; connection != nil {
-		job.Connections = map[string]*types.Connection{connection.ID: WithPassword(connection)}
+		job.Connections = map[string]*types.Connection{connection.ID: connection}
 	}
 	job.LogLimit, job.StopGrace = int64(d.defs.Settings.LogLimitMb)<<20, batch.Duration(d.defs.Settings.StopGrace)
 	if !job.Deadline.IsZero() {
 		job.Deadline = time.Now().Add(job.Deadline.Sub(d.config.Clock.Now())) // runners keep the system's time
 	}
 	return job.Job
-}
-
-// WithPassword gives a connection with its password_env read from the server's environment.
-func WithPassword(connection *types.Connection) *types.Connection {
-	if connection.PasswordEnv == "" {
-		return connection
-	}
-	resolved := *connection
-	resolved.Password = os.Getenv(connection.PasswordEnv)
-	return &resolved
 }

@@ -164,7 +164,7 @@ func (d *Dispatcher) refresh(runs []types.Run) {
 
 // Condition fills in what the dispatcher knows of the system.
 func (d *Dispatcher) Condition(ctx context.Context) types.System {
-	system := types.System{Store: d.config.Store.Kind(), Timezone: d.config.Zone.String(), Temporary: d.config.Temporary}
+	system := types.System{Version: d.config.Version, Store: d.config.Store.Kind(), Timezone: d.config.Zone.String(), Temporary: d.config.Temporary}
 	if system.Timezone == "Local" {
 		system.Timezone = d.now().In(d.config.Zone).Format("UTC-07:00")
 	}

@@ -35,12 +35,8 @@ func (p *Plan) announce(r *Run, i int) {
 		p.alarm(r, i, cmp.Or(t.Error, &types.Failure{Message: batch.Say("task.no_error", "it gave no error text")}))
 	case t.Live.Undo:
 	case t.Warning != nil:
-		text := t.Warning.Text
-		if t.Error != nil {
-			text += ": " + t.Error.Text
-		}
 		p.notify(r, i, types.AlertEventWarning, batch.Say("alert.warning", "{task} of {command} for {date} has a warning: {warning}",
-			"task", r.id(i), "command", r.Command, "date", r.DataDate, "warning", text))
+			"task", r.id(i), "command", r.Command, "date", r.DataDate, "warning", *t.Warning))
 	}
 	if t.State == types.TaskStateSucceeded && !t.Live.Undo && len(r.spec(i).Alerts) > 0 {
 		p.notify(r, i, types.AlertEventSucceeded, batch.Say("alert.task_succeeded", "{task} of {command} for {date} has succeeded",
@@ -53,12 +49,12 @@ func (p *Plan) alarm(r *Run, i int, failure *types.Failure) {
 		Run: r.ID, Command: r.Command, DataDate: r.DataDate, Name: r.command().Name,
 		State: types.TaskStateFailed, StartedAt: r.StartedAt, FailedAt: p.now, Error: *failure,
 	}
-	message := batch.Say("alert.run_failed", "{command} for {date} has failed: {error}", "command", r.Command, "date", r.DataDate, "error", failure.Text)
+	message := batch.Say("alert.run_failed", "{command} for {date} has failed: {error}", "command", r.Command, "date", r.DataDate, "error", failure.Message)
 	if i != wholeRun {
 		t := r.task(i)
 		alarm.Task, alarm.Name, alarm.Attempt, alarm.State = r.id(i), r.spec(i).Name, t.Attempt, t.State
 		alarm.StartedAt, alarm.FailedAt = t.StartedAt, t.EndedAt
-		values := []any{"task", r.id(i), "command", r.Command, "date", r.DataDate, "error", failure.Text}
+		values := []any{"task", r.id(i), "command", r.Command, "date", r.DataDate, "error", failure.Message}
 		switch {
 		case t.UndoFailed:
 			message = batch.Say("alert.undo_failed", "the undo of {task} of {command} for {date} has failed: {error}", values...)

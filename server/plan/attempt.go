@@ -110,7 +110,7 @@ func (p *Plan) Finish(result batch.Result) {
 func pollFailure(tries int, last *types.Failure, class types.FailureClass) *types.Failure {
 	failure := *cmp.Or(last, &types.Failure{})
 	failure.Class = cmp.Or(class, failure.Class)
-	failure.Message = batch.Say("task.poll_spent", "success still did not hold after {tries} tries: {last}", "tries", tries, "last", failure.Text)
+	failure.Message = batch.Say("task.poll_spent", "success still did not hold after {tries} tries: {last}", "tries", tries, "last", failure.Message)
 	return &failure
 }
 
@@ -130,7 +130,7 @@ func (p *Plan) conclude(r *Run, i int, result batch.Result) {
 		t.Began, t.Partial = t.Began || !result.NothingRan && !t.False, result.Partial
 		t.Done, t.Stale = t.Began && r.passed(i) && !retries, t.Stale && r.passed(i) && !retries
 		if t.State == types.TaskStateFailed && r.passed(i) && !retries {
-			t.Warning = new(batch.Say("task.allowed", "its failure is allowed"))
+			t.Warning = new(batch.Say("task.allowed", "it failed, which is allowed: {error}", "error", cmp.Or(t.Error, &types.Failure{}).Message))
 		}
 	}
 	attempt := r.attempt(i, t.State)

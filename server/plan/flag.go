@@ -23,7 +23,7 @@ func (p *Plan) followTaskFlag(r *Run, i int) {
 	} else if path, err := r.path(i, template); err == nil {
 		p.setFlag(r, &p.edit(r, i).Flag, path)
 	} else if t.Warning == nil {
-		p.edit(r, i).Warning = new(batch.Say("task.flag_unwritten", "its done flag was not written: {error}", "error", err))
+		p.edit(r, i).Warning = new(batch.Say("task.flag_unwritten", "its done flag was not written: {error}", "error", batch.MessageOf(err)))
 	}
 }
 

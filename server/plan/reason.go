@@ -68,7 +68,7 @@ func (r *Run) endReason(i int) types.Message {
 	case t.lingering():
 		return batch.Say("task.lingering", "its outcome is unknown, and some of its processes still run")
 	case t.UndoFailed:
-		return batch.Say("task.undo_error", "its undo did not succeed: {error}", "error", cmp.Or(t.Error, &types.Failure{}).Text)
+		return batch.Say("task.undo_error", "its undo did not succeed: {error}", "error", cmp.Or(t.Error, &types.Failure{}).Message)
 	case t.Stale:
 		return batch.Say("task.stale", "stale: something that it consumed has changed; resume to redo it")
 	case t.State == types.TaskStateStopped && t.By.Name == "":
@@ -200,7 +200,7 @@ func (r *Run) timerReason(i int) types.Message {
 		return batch.Say("wait.poll", "success did not hold at try {try}; the next is at {time}", "try", t.Live.Try, "time", r.clock(t.Live.NextTry))
 	case t.awaitsRetry():
 		return batch.Say("wait.retry", "retry {number} of {times} is at {time}, after: {error}", "number", t.Retries,
-			"times", retryPolicy(r.action(i)).Times, "time", r.clock(t.RetryAt), "error", cmp.Or(t.Error, &types.Failure{}).Text)
+			"times", retryPolicy(r.action(i)).Times, "time", r.clock(t.RetryAt), "error", cmp.Or(t.Error, &types.Failure{}).Message)
 	default:
 		return batch.Say("wait.time", "waits until {time}", "time", r.clock(r.dates(r.spec(i)).notBefore))
 	}

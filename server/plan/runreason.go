@@ -40,7 +40,7 @@ func (p *Plan) runReason(r *Run) types.Message {
 			"count", count[tallyStale], "task", r.id(r.first(tallyStale)))
 	case r.State == types.RunStateSucceeded && count[tallyWarning] > 0:
 		i := r.first(tallyWarning)
-		return batch.Say("run.warning", "{task} has a warning: {warning}", "task", r.id(i), "warning", r.task(i).Warning.Text)
+		return batch.Say("run.warning", "{task} has a warning: {warning}", "task", r.id(i), "warning", *r.task(i).Warning)
 	case r.State == types.RunStateSucceeded:
 		return types.Message{}
 	case r.State == types.RunStateMissed:
@@ -68,7 +68,7 @@ func (p *Plan) runReason(r *Run) types.Message {
 
 func (r *Run) failureReason() types.Message {
 	i := r.first(tallyFailed)
-	name, text := r.id(i), r.endReason(i).Text
+	name, text := r.id(i), r.endReason(i)
 	switch count := r.tally[tallyFailed]; {
 	case count > 1:
 		return batch.Say("run.failed_many", "{count} tasks failed or are lost, such as {task}: {error}", "count", count, "task", name, "error", text)
