@@ -65,7 +65,9 @@ func (x *Execution) TakeOutputs() (map[string]string, error) {
 				"line {line} of $DAYBREAK_OUTPUT is “{text}”; write name=value, with no dot or space in the name",
 				"line", i+1, "text", Shorten(line, 200)))
 		}
-		outputs[name] = value
+		if outputs[name] = value; len(outputs) > MaxOutputs {
+			return nil, TooManyOutputs()
+		}
 	}
 	return outputs, nil
 }

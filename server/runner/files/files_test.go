@@ -126,6 +126,23 @@ func TestAFileCountsOnlyOnceItHasBeenQuiet(t *testing.T) {
 	assert.Equal(t, []int64{9}, sizes)
 }
 
+func TestAFolderIsReadAgainOnlyOnceItHasChanged(t *testing.T) {
+	f := newFolder(newWatcher(t, notified), t.TempDir())
+	f.busy = true // the test does its work
+	f.handle(inbox{moved: true, added: []*watch{{"*", func(File) {}}}})
+	assert.Zero(t, f.listedAt, "a folder that has just changed may change again under the same stamp")
+
+	put(t, f.path, "a", "")
+	info, err := os.Stat(f.path)
+	require.NoError(t, err)
+	f.listedAt = changeTime(info)
+	f.handle(inbox{rescan: true})
+	assert.Empty(t, f.seen)
+	f.listedAt = f.listedAt.Add(-time.Second)
+	f.handle(inbox{rescan: true})
+	assert.Len(t, f.seen, 1)
+}
+
 func TestACancelledWatchLeavesNothingBehind(t *testing.T) {
 	w := newWatcher(t, notified)
 	w.Watch(t.TempDir(), "*", func(File) {})()
@@ -168,7 +185,8 @@ func BenchmarkRescan(b *testing.B) {
 		w.Watch(root, fmt.Sprint("a", i), func(File) {})
 		w.Watch(root, fmt.Sprint("b", i), func(File) {})
 	}
-	time.Sleep(2 * time.Second)
+	time.Sleep(2 * time.Second) // until the folders count as unchanged
+	w.rescan()
 	used := func() float64 {
 		var usage unix.Rusage
 		require.NoError(b, unix.Getrusage(unix.RUSAGE_SELF, &usage))

@@ -27,6 +27,7 @@ type folder struct {
 	crowd    int                  // how many names the last reading gave
 	info     fs.FileInfo          // nil while the folder is missing
 	ownClock bool
+	listedAt time.Time // the folder's time of change at the last reading, if that reading holds while the time does
 	anchor   anchor
 	timer    *time.Timer
 	lastErr  string
@@ -54,6 +55,7 @@ func (f *folder) handle(in inbox) {
 		} else {
 			f.globs, f.ignored, in.rescan = append(f.globs, added), nil, true
 		}
+		f.listedAt = time.Time{}
 	}
 	f.remove(in.removed)
 	if f.unwatched() {
@@ -101,8 +103,10 @@ func (f *folder) locate(moved bool) {
 	info, err := os.Stat(f.path)
 	f.complain(err)
 	if same := info == nil && f.info == nil || os.SameFile(info, f.info); same && !moved && f.anchor != (anchor{}) {
+		f.info = info
 		return
 	}
+	f.listedAt = time.Time{}
 	f.watcher.notifier.attach(f)
 	f.info, _ = os.Stat(f.path) // it may have come before the notifications began
 	f.ownClock = ownClock(f.path)
@@ -130,6 +134,16 @@ func (f *folder) scan() {
 		}
 		return
 	}
+	if !changeTime(f.info).Equal(f.listedAt) {
+		f.list()
+	}
+}
+
+// list reads the folder for new names. On a local disk it need not be read again until its own time of change moves.
+func (f *folder) list() {
+	f.listedAt = time.Time{}
+	changed := changeTime(f.info)
+	lasting := f.ownClock && time.Since(changed) > time.Second // or the next change might get the same stamp
 	names, err := readNames(f.path)
 	f.complain(err)
 	f.crowd = len(names)
@@ -139,11 +153,14 @@ func (f *folder) scan() {
 		case f.seen[name] != nil:
 		case f.wanted(name):
 			f.look(name)
+			lasting = lasting && f.seen[name] != nil // a link may find its target without a change here
 		case len(f.globs) > 0:
 			ignored[name] = struct{}{}
 		}
 	}
-	f.ignored = ignored
+	if f.ignored = ignored; lasting && err == nil {
+		f.listedAt = changed
+	}
 }
 
 func (f *folder) wanted(name string) bool {
@@ -176,6 +193,9 @@ func (f *folder) look(name string) {
 }
 
 func (f *folder) forget(name string) {
+	if f.seen[name] != nil {
+		f.listedAt = time.Time{}
+	}
 	delete(f.seen, name)
 	delete(f.pending, name)
 }

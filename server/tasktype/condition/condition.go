@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"daybreak/api/types"
@@ -27,7 +28,11 @@ func (Type) Check(action *types.Action, _ *batch.Definitions) []types.Fault {
 	if action.Poll != nil {
 		return []types.Fault{batch.FaultAt("poll", batch.Say("condition.poll", "a condition gives the same answer each time; remove poll"))}
 	}
-	if _, err := expr.Compile(action.Expression, expr.Names(action.Expression)...); err != nil {
+	names := expr.Names(action.Expression)
+	if action.ReplicateTask == "" && slices.Contains(names, "rcd") {
+		return []types.Fault{batch.FaultAt("task", batch.Say("condition.rcd", "the expression uses rcd; name the task that it describes in task"))}
+	}
+	if _, err := expr.Compile(action.Expression, names...); err != nil {
 		return []types.Fault{batch.FaultAt("expression", batch.MessageOf(err))}
 	}
 	return nil
@@ -38,11 +43,10 @@ func (Type) Run(_ context.Context, x *tasktype.Execution) batch.Result {
 	tasks := map[string]any{}
 	values := map[string]any{"tasks": tasks}
 	for id, facts := range x.Job.Tasks {
-		rcd := legacyState(facts)
-		tasks[id] = expr.Record{"state": string(facts.State), "out": facts.Out, "rcd": rcd}
-		if id == x.Action.ReplicateTask || len(x.Job.Tasks) == 1 {
-			values["rcd"] = rcd
-		}
+		tasks[id] = expr.Record{"state": string(facts.State), "out": facts.Out}
+	}
+	if watched := x.Action.ReplicateTask; watched != "" {
+		values["rcd"] = legacyState(x.Job.Tasks[watched])
 	}
 	holds, saw, err := x.Test(x.Action.Expression, values)
 	switch {
