@@ -6,14 +6,47 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/database"
+	"daybreak/server/tasktype/datastage"
+	"daybreak/server/tasktype/replicate"
+	"daybreak/server/tasktype/sql"
 )
 
+// CheckConnection finds the faults of a connection's definition, with fields relative to it. It opens nothing.
+func CheckConnection(connection *types.Connection) []types.Fault {
+	switch connection.Type {
+	case types.ConnectionTypeDatastage:
+		return datastage.CheckConnection(connection)
+	case types.ConnectionTypeReplicate:
+		return replicate.CheckConnection(connection)
+	default:
+		return database.CheckConnection(connection)
+	}
+}
+
 // TestConnection logs on with x.Connection() and gives nil if that worked.
-func (t *Table) TestConnection(_ context.Context, x *tasktype.Execution) *types.Failure {
-	return &types.Failure{Message: unknownType(batch.TypeOf(x.Action))}
+func (t *Table) TestConnection(ctx context.Context, x *tasktype.Execution) *types.Failure {
+	connection, err := x.Connection()
+	switch {
+	case err != nil:
+		return tasktype.FailWith(err).Error
+	case connection.Type == types.ConnectionTypeDatastage:
+		return failureOf(datastage.Test(ctx, x))
+	case connection.Type == types.ConnectionTypeReplicate:
+		return failureOf(replicate.Test(ctx, x))
+	}
+	return failureOf(database.Test(ctx, x, connection))
 }
 
 // Query gives the first value of an sql action's first row.
-func (t *Table) Query(_ context.Context, x *tasktype.Execution) (string, *types.Failure) {
-	return "", &types.Failure{Message: unknownType(batch.TypeOf(x.Action))}
+func (t *Table) Query(ctx context.Context, x *tasktype.Execution) (string, *types.Failure) {
+	value, result := sql.Type{Pool: t.pool}.FirstValue(ctx, x)
+	return value, failureOf(result)
+}
+
+func failureOf(result batch.Result) *types.Failure {
+	if result.Outcome == batch.Stopped {
+		return tasktype.Classified(batch.Say("database.no_answer", "the server did not answer in time"), "", types.FailureClassTimeout)
+	}
+	return result.Error
 }

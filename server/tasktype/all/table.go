@@ -3,24 +3,46 @@
 package all
 
 import (
+	"time"
+
 	"daybreak/api/types"
 	"daybreak/server/tasktype"
 	"daybreak/server/tasktype/condition"
+	"daybreak/server/tasktype/database"
+	"daybreak/server/tasktype/datastage"
+	"daybreak/server/tasktype/http"
+	"daybreak/server/tasktype/procedure"
+	"daybreak/server/tasktype/replicate"
 	"daybreak/server/tasktype/shell"
+	"daybreak/server/tasktype/sql"
+	"daybreak/server/tasktype/sqlloader"
+	"daybreak/server/tasktype/sqr"
 )
+
+// patience is how long a tool's server may be silent about a job before the job counts as lost.
+const patience = 2 * time.Minute
 
 // Table holds one of each type, with whatever they keep between executions.
 type Table struct {
 	types map[types.TaskType]tasktype.Type
+	pool  *database.Pool
 }
 
 // New makes the table. It opens nothing.
 func New() *Table {
-	return &Table{types: map[types.TaskType]tasktype.Type{
+	pool := new(database.Pool)
+	return &Table{pool: pool, types: map[types.TaskType]tasktype.Type{
 		types.TaskTypeShell:     shell.Type{},
 		types.TaskTypeCondition: condition.Type{},
+		types.TaskTypeSQL:       sql.Type{Pool: pool},
+		types.TaskTypeProcedure: procedure.Type{Pool: pool},
+		types.TaskTypeDatastage: datastage.Type{Patience: patience},
+		types.TaskTypeSqlloader: sqlloader.Type{},
+		types.TaskTypeSqr:       sqr.Type{},
+		types.TaskTypeReplicate: replicate.Type{Patience: patience},
+		types.TaskTypeHTTP:      http.Type{},
 	}}
 }
 
 // Close releases what the types keep.
-func (t *Table) Close() {}
+func (t *Table) Close() { t.pool.Close() }

@@ -27,6 +27,7 @@ const (
 	OptionSQLLoader   = "sqlldr"
 	OptionSQR         = "sqr"
 	OptionSQRDatabase = "sqr_database"
+	OptionSQRLogon    = "sqr_logon"
 )
 
 var (
@@ -108,7 +109,7 @@ func driverOptions(connection *types.Connection, fromURL url.Values) url.Values 
 		options[key] = values
 	}
 	for key, value := range connection.Options {
-		if !slices.Contains([]string{OptionTNSAdmin, OptionNLSLang, OptionSQLLoader, OptionSQR, OptionSQRDatabase}, key) {
+		if !slices.Contains([]string{OptionTNSAdmin, OptionNLSLang, OptionSQLLoader, OptionSQR, OptionSQRDatabase, OptionSQRLogon}, key) {
 			options.Set(key, value)
 		}
 	}

@@ -99,12 +99,8 @@ func (l *mysqlLink) call(ctx context.Context, procedure string, arguments []Argu
 
 // sayRow logs the first row of a result set: a SELECT is how a MySQL procedure prints.
 func (l *mysqlLink) sayRow(reply Reply) {
-	texts := make([]string, len(reply.Row))
-	for i, cell := range reply.Row {
-		texts[i] = cell.Text
-	}
-	if len(texts) > 0 {
-		l.say(strings.Join(texts, "\t"))
+	if reply.Row != nil {
+		l.say(strings.Join(Texts(reply.Row), "\t"))
 	}
 }
 

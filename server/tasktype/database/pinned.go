@@ -40,10 +40,7 @@ func (p *pinned) executor() executor {
 
 // send runs a statement in the way that its kind asks for. A driver gives either rows or their count.
 func (p *pinned) send(ctx context.Context, statement Statement, convert func(Value) any) (Reply, error) {
-	args := make([]any, len(statement.Binds))
-	for i, value := range statement.Binds {
-		args[i] = convert(value)
-	}
+	args := statement.args(convert)
 	switch statement.Kind {
 	case sqltext.Query, sqltext.Returning, sqltext.Call:
 		return p.query(ctx, nil, statement.Text, args...)
@@ -70,9 +67,12 @@ func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args 
 	defer rows.Close()
 	var last Reply
 	for more := true; more; more = rows.NextResultSet() {
-		reply, err := readSet(rows)
+		reply, err := readFirst(rows)
 		if err != nil {
 			return Reply{}, err
+		}
+		for reply.Row != nil && rows.Next() {
+			reply.Rows++
 		}
 		if len(reply.Columns) > 0 {
 			if last = reply; seen != nil {
@@ -83,7 +83,7 @@ func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args 
 	return last, rows.Err()
 }
 
-func readSet(rows *sql.Rows) (reply Reply, err error) {
+func readFirst(rows *sql.Rows) (reply Reply, err error) {
 	columns, err := rows.ColumnTypes()
 	if err != nil {
 		return reply, err
@@ -92,22 +92,21 @@ func readSet(rows *sql.Rows) (reply Reply, err error) {
 	for i, column := range columns {
 		reply.Columns, targets[i] = append(reply.Columns, column.Name()), &values[i]
 	}
-	for ; rows.Next(); reply.Rows++ {
-		if reply.Rows > 0 {
-			continue
-		}
-		if err := rows.Scan(targets...); err != nil {
-			return reply, err
-		}
-		for i, value := range values {
-			reply.Row = append(reply.Row, cellOf(value, columns[i].DatabaseTypeName()))
-		}
+	if !rows.Next() {
+		return reply, rows.Err()
 	}
-	return reply, rows.Err()
+	if err := rows.Scan(targets...); err != nil {
+		return reply, err
+	}
+	for i, value := range values {
+		reply.Row = append(reply.Row, cellOf(value, columns[i].DatabaseTypeName()))
+	}
+	reply.Rows = 1
+	return reply, nil
 }
 
 func (p *pinned) begin(ctx context.Context) (err error) {
-	p.tx, err = p.conn.BeginTx(ctx, nil)
+	p.tx, err = p.conn.BeginTx(context.WithoutCancel(ctx), nil) // or database/sql would roll back behind our back
 	return err
 }
 

@@ -23,6 +23,7 @@ type Host struct {
 	Dir    string                   // the base of a relative path
 	Getenv func(name string) string // says where tnsnames.ora is
 	Say    func(line string)        // takes the server's messages
+	Event  func(line string)        // takes the row counts of SQL Server, which come in the midst of a batch
 }
 
 // Pool opens sessions. Only PostgreSQL connections are kept for the next task, because only there can a client

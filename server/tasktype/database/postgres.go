@@ -183,14 +183,19 @@ func (l *postgresLink) exec(ctx context.Context, text string) error {
 	return l.conn.Exec(ctx, text).Close()
 }
 
-func (l *postgresLink) begin(ctx context.Context) error  { return l.exec(ctx, "BEGIN") }
-func (l *postgresLink) commit(ctx context.Context) error { return l.exec(ctx, "COMMIT") }
+func (l *postgresLink) begin(ctx context.Context) error {
+	return l.exec(context.WithoutCancel(ctx), "BEGIN")
+}
+
+func (l *postgresLink) commit(ctx context.Context) error {
+	return l.during(ctx, func(ctx context.Context) error { return l.exec(ctx, "COMMIT") }) // deferred constraints may wait
+}
 
 func (l *postgresLink) rollback(ctx context.Context) error {
 	if l.conn.TxStatus() == 'I' {
 		return nil
 	}
-	return l.exec(ctx, "ROLLBACK")
+	return l.exec(context.WithoutCancel(ctx), "ROLLBACK")
 }
 
 func (l *postgresLink) settled(context.Context) bool { return l.terminated || !l.conn.IsClosed() }

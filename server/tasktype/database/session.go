@@ -37,11 +37,13 @@ type Session struct {
 	dialect types.ConnectionType
 	link    link
 	release func()
+	used    bool // a statement has been sent
 }
 
 // Run runs one statement and reads all that it gives, keeping only the first row.
 func (s *Session) Run(ctx context.Context, statement Statement) (Reply, error) {
 	var reply Reply
+	s.used = true
 	err := s.guard(ctx, func() (err error) {
 		reply, err = s.link.run(ctx, statement)
 		return err
@@ -64,17 +66,21 @@ func (s *Session) Call(ctx context.Context, procedure string, arguments []Argume
 
 // Begin starts a transaction.
 func (s *Session) Begin(ctx context.Context) error {
-	return s.guard(ctx, func() error { return s.link.begin(context.WithoutCancel(ctx)) })
+	err := s.guard(ctx, func() error { return s.link.begin(ctx) })
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Fate == Broken && !s.used {
+		failure.Fate = Unreached
+	}
+	return err
 }
 
-// Commit ends the transaction. Once it is under way it is not interrupted, so that its outcome is known.
+// Commit ends the transaction. It is never abandoned halfway, so only a broken connection hides its outcome.
 func (s *Session) Commit(ctx context.Context) error {
-	return s.guard(ctx, func() error { return s.link.commit(context.WithoutCancel(ctx)) })
+	return s.guard(ctx, func() error { return s.link.commit(ctx) })
 }
 
 // Rollback undoes the transaction.
 func (s *Session) Rollback(ctx context.Context) error {
-	return s.guard(ctx, func() error { return s.link.rollback(context.WithoutCancel(ctx)) })
+	return s.guard(ctx, func() error { return s.link.rollback(ctx) })
 }
 
 // Close undoes what is not committed and gives the connection up.

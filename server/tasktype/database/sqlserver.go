@@ -23,9 +23,15 @@ type sqlserverLink struct {
 }
 
 // serverMessages passes on PRINT, notices and row counts, which the driver gives to a logger only.
-type serverMessages func(string)
+type serverMessages Host
 
-func (say serverMessages) Log(_ context.Context, _ msdsn.Log, message string) { say(message) }
+func (host serverMessages) Log(_ context.Context, kind msdsn.Log, message string) {
+	if kind == msdsn.LogRows {
+		host.Event(message)
+	} else {
+		host.Say(message)
+	}
+}
 
 func openSQLServer(ctx context.Context, connection *types.Connection, host Host, standIn func(string) driver.Connector) (link, error) {
 	address, err := serverURL(connection)
@@ -40,7 +46,7 @@ func openSQLServer(ctx context.Context, connection *types.Connection, host Host,
 	options.Set("log", strconv.Itoa(int(msdsn.LogMessages|msdsn.LogRows)))
 	address.RawQuery = options.Encode()
 	own := new(mssql.Driver)
-	own.SetContextLogger(serverMessages(host.Say))
+	own.SetContextLogger(serverMessages(host))
 	connector, err := own.OpenConnector(address.String())
 	if err != nil {
 		return nil, err

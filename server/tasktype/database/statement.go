@@ -3,8 +3,10 @@ package database
 import (
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"daybreak/api/types"
+	"daybreak/server/batch"
 	"daybreak/server/tasktype/sqltext"
 )
 
@@ -12,6 +14,14 @@ import (
 type Statement struct {
 	sqltext.Statement
 	Binds []Value
+}
+
+func (s Statement) args(convert func(Value) any) []any {
+	args := make([]any, len(s.Binds))
+	for i, value := range s.Binds {
+		args[i] = convert(value)
+	}
+	return args
 }
 
 // Prepare splits a script and binds each :NAME in it. It needs no connection, so that a fault in the last statement
@@ -77,6 +87,20 @@ type Argument struct {
 	Name      string
 	Direction types.Direction
 	Length    int
+}
+
+// ArgumentOf reads a parameter whose ${…} have been replaced. The value of an out parameter is ignored.
+func ArgumentOf(parameter types.Parameter) (Argument, error) {
+	if parameter.Direction == types.DirectionOut {
+		parameter.Value = nil
+	}
+	value, err := ParseValue(parameter.Name, parameter.Type, parameter.Value)
+	isText := value.Type == "" || value.Type == types.ParameterTypeString
+	if length := utf8.RuneCountInString(value.Text); isText && parameter.Length > 0 && length > parameter.Length {
+		err = batch.Invalid(batch.Say("database.too_long", "the value of parameter {name} has {count} characters, but its length is {length}",
+			"name", parameter.Name, "count", length, "length", parameter.Length))
+	}
+	return Argument{Value: value, Name: parameter.Name, Direction: parameter.Direction, Length: parameter.Length}, err
 }
 
 // Returns tells whether the procedure is to give a value back through it.

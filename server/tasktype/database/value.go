@@ -125,6 +125,9 @@ func numberCell(text string) Cell {
 		return Cell{Text: text, Value: number}
 	}
 	if number, ok := parseNumber(text); ok {
+		if strings.HasPrefix(strings.TrimPrefix(text, "-"), ".") { // as Oracle writes fractions
+			text = strings.Replace(text, ".", "0.", 1)
+		}
 		return Cell{Text: text, Value: number}
 	}
 	return textCell(text)
@@ -161,6 +164,17 @@ func cellOf(value any, columnType string) Cell {
 		return numberCell(fmt.Sprint(value))
 	}
 	return textCell(fmt.Sprint(value))
+}
+
+// Texts spells cells as Python's str does, which is what JCI's expressions expect.
+func Texts(cells []Cell) []string {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		if texts[i] = cell.Text; cell.Value == nil {
+			texts[i] = "None"
+		}
+	}
+	return texts
 }
 
 // Reply is what a statement gave back.

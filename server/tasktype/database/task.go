@@ -1,0 +1,82 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+// OpenFor connects for an execution, whose log gets the server's messages.
+func (p *Pool) OpenFor(ctx context.Context, x *tasktype.Execution, connection *types.Connection) (*Session, error) {
+	return p.Open(ctx, connection, Host{
+		Dir: tasktype.Within(x.Work, x.Job.Dir), Getenv: x.Env.Get, Event: x.Event,
+		Say: func(line string) { _, _ = fmt.Fprintln(x.Log, line) },
+	})
+}
+
+// Test logs on afresh and leaves nothing behind, not even a SQLite file that did not exist.
+func Test(ctx context.Context, x *tasktype.Execution, connection *types.Connection) batch.Result {
+	probe := Statement{}
+	if connection.Type == types.ConnectionTypeSqlite {
+		path := sqlitePath(connection, x.Work)
+		if _, err := os.Stat(path); err != nil && path != ":memory:" {
+			return tasktype.Fail(batch.Say("database.no_file",
+				"{file} does not exist yet. A task would create it, and takes a relative path from its command's dir", "file", path))
+		}
+		probe.Text = "PRAGMA schema_version" // opening reads nothing
+	}
+	pool := new(Pool)
+	defer pool.Close()
+	session, err := pool.OpenFor(ctx, x, connection)
+	if err == nil {
+		defer session.Close()
+		if probe.Text != "" {
+			_, err = session.Run(ctx, probe)
+		}
+	}
+	if err != nil {
+		return Failed(err, 0)
+	}
+	return batch.Result{Outcome: batch.Succeeded}
+}
+
+// Failed is the result of an execution that an error of this package ended. A line above zero says where in a script.
+func Failed(err error, line int) batch.Result {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		return tasktype.Fail(batch.MessageOf(err))
+	}
+	text := tasktype.Shorten(failure.Text, 2000)
+	result, message := batch.Result{Outcome: batch.Failed}, batch.Say("database.refused", "{text}", "text", text)
+	switch {
+	case failure.Fate == Interrupted:
+		return batch.Result{Outcome: batch.Stopped}
+	case failure.Fate == Unreached:
+		result.NothingRan, message = true, batch.Say("database.unreached", "the database cannot be reached: {text}", "text", text)
+	case failure.Fate == Broken:
+		result.Outcome = batch.Lost
+		message = batch.Say("database.broken", "the connection broke during the call, so nobody knows what it did: {text}", "text", text)
+	case line > 0:
+		message = batch.Say("database.refused_at", "line {line}: {text}", "line", line, "text", text)
+	}
+	result.Error = tasktype.Classified(message, failure.Code, failure.Class)
+	return result
+}
+
+// CheckParameters records the faults of parameters whose values go to a database.
+func CheckParameters(list *tasktype.Checklist) {
+	for i, parameter := range list.Action.Parameters {
+		if parameter.Value == nil || !batch.On(parameter.Enabled) || strings.Contains(*parameter.Value, "${") {
+			continue
+		}
+		if _, err := ArgumentOf(parameter); err != nil {
+			list.Add(fmt.Sprintf("parameters[%d].value", i), batch.MessageOf(err))
+		}
+	}
+}

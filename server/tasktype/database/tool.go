@@ -1,0 +1,41 @@
+package database
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/oraclenet"
+	"daybreak/server/tasktype/process"
+)
+
+var barePassword = regexp.MustCompile(`^\w*$`)
+
+// ToolLogon spells an Oracle connection as Oracle's own tools take it: user/password@database.
+func ToolLogon(connection *types.Connection) (string, error) {
+	target, err := oraclenet.Parse(connection.URL)
+	if err != nil {
+		return "", err
+	}
+	password := connection.Password
+	if strings.Contains(password, `"`) {
+		return "", batch.Invalid(batch.Say("database.password_quote", "Oracle's tools cannot take a password with a double quote"))
+	} else if !barePassword.MatchString(password) {
+		password = `"` + password + `"`
+	}
+	return cmp.Or(connection.User, target.User) + "/" + password + "@" + target.ForTools(), nil
+}
+
+// ToolProgram describes a tool that looks up aliases where the connection does.
+func ToolProgram(x *tasktype.Execution, connection *types.Connection, args ...string) process.Program {
+	program := x.Program(args...)
+	for option, name := range map[string]string{OptionTNSAdmin: "TNS_ADMIN", OptionNLSLang: "NLS_LANG"} {
+		if value := connection.Options[option]; value != "" {
+			program.Setenv(name, value)
+		}
+	}
+	return program
+}

@@ -1,0 +1,214 @@
+// Package datastage is the type of task that runs an IBM DataStage job through dsjob. The job runs on its engine,
+// not under dsjob, so only the engine's word counts for how it ended. The package knows nothing of what a job does.
+package datastage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+const (
+	optionProgram = "dsjob"
+	optionDomain  = "domain"
+
+	defaultWarningLimit = 50
+)
+
+// Type runs DataStage jobs.
+type Type struct {
+	// Patience is how long the engine may be silent about a job that it may be running, before the task is lost.
+	Patience time.Duration
+}
+
+// Keys lists the keys of a datastage task.
+func (Type) Keys() []string {
+	return []string{"connection", "project", "job", "instance", "warning_limit", "fail_on_warning", "parameters", "success", "encoding"}
+}
+
+// Check finds the faults of a datastage task.
+func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
+	list := tasktype.Checklist{Action: action}
+	list.Require("project", action.Project)
+	list.Require("job", action.Job)
+	list.Connection(defs, types.ConnectionTypeDatastage)
+	list.InOnly()
+	return list.Faults
+}
+
+// CheckConnection finds the faults of a logon.
+func CheckConnection(connection *types.Connection) []types.Fault {
+	faults := tasktype.UnknownOptions(connection, optionProgram, optionDomain)
+	if connection.User == "" && connection.URL+connection.Options[optionDomain] != "" {
+		faults = append(faults, batch.FaultAt("user", batch.Say("datastage.no_user", "another host's engine needs a user and a password")))
+	}
+	return faults
+}
+
+// Test logs on and lists the projects.
+func Test(ctx context.Context, x *tasktype.Execution) batch.Result {
+	c, err := newClient(x)
+	if err == nil {
+		defer c.close()
+		_, err = c.ask(ctx, 0, "-lprojects")
+	}
+	if err != nil {
+		return notStarted(err)
+	}
+	return batch.Result{Outcome: batch.Succeeded}
+}
+
+// Run resets the job if its state needs that, runs it and copies this run's events.
+func (t Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
+	c, err := newClient(x)
+	if err != nil {
+		return notStarted(err)
+	}
+	defer c.close()
+	options, err := c.aim()
+	if err != nil {
+		return notStarted(err)
+	}
+	before, err := c.prepare(ctx)
+	if err != nil {
+		return notStarted(err)
+	}
+	mark := c.lastEvent(ctx)
+	exit, err := x.Processes.Run(ctx, c.program(options...))
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	output := x.Log.Recent()
+	code, said := statusIn(output)
+	if code < 0 && !isOutage(code) { // refused: if the job runs now, somebody else started it
+		return notStarted(&refusal{code, tasktype.TellingLine(output)})
+	}
+	after := info{status: code}
+	ended := said && code == exit.Code && code > 0 && code != queued
+	if latest, err := t.follow(ctx, c, ended); err != nil && !ended {
+		return batch.Result{Outcome: batch.Lost, Error: tasktype.Classified(batch.Say("datastage.lost",
+			"the engine does not answer, so the job may still be running: {reason}", "reason", err), "", types.FailureClassConnect)}
+	} else if !ended || err == nil && latest.status == code {
+		after = latest
+	}
+	if !ended && after.wave == before.wave {
+		return notStarted(&refusal{code, tasktype.TellingLine(output)})
+	}
+	return judge(ctx, x, after, c.copyLog(ctx, mark))
+}
+
+// aim points the client at the action's job, and gives the options that run it.
+func (c *client) aim() ([]string, error) {
+	action := c.x.Action
+	c.target = []string{action.Project, strings.TrimSuffix(action.Job+"."+action.Instance, ".")}
+	if slices.ContainsFunc(c.target, func(name string) bool { return name == "" || name[0] == '-' }) {
+		return nil, batch.Invalid(batch.Say("datastage.name", "the name of a project or job cannot be empty or begin with -"))
+	}
+	options := []string{"-run", "-mode", "NORMAL", "-warn", strconv.Itoa(*cmp.Or(action.WarningLimit, new(defaultWarningLimit)))}
+	if len(action.Parameters) > 0 {
+		pairs := make([]string, len(action.Parameters))
+		for i, parameter := range action.Parameters {
+			pairs[i] = parameter.Name + "=" + *cmp.Or(parameter.Value, new(""))
+		}
+		file, err := c.write(".params", pairs)
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, "-paramfile", file)
+	}
+	return append(options, "-jobstatus"), nil
+}
+
+// prepare makes the job ready to run, and gives its state then.
+func (c *client) prepare(ctx context.Context) (info, error) {
+	state, err := c.info(ctx)
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.code == errNoJob && c.x.Action.Instance != "" {
+		return info{}, nil // an instance exists once it has run
+	}
+	switch {
+	case err != nil:
+		return state, err
+	case state.active():
+		return state, batch.Invalid(batch.Say("datastage.busy", "{job} is already running; let it end or stop it, then resume", "job", c.target[1]))
+	case state.status == notCompiled:
+		return state, batch.Invalid(batch.Say("datastage.not_compiled", "{job} is not compiled; compile it, then resume", "job", c.target[1]))
+	case !slices.Contains([]int{runFailed, validationFailed, crashed, stopped}, state.status):
+		return state, nil
+	}
+	c.x.Event("resetting the job, which was " + describe(state.status))
+	if _, err := c.ask(ctx, wasReset, "-run", "-mode", "RESET", "-jobstatus"); err != nil {
+		return state, err
+	}
+	return c.info(ctx)
+}
+
+// follow waits until the job is not running, and stops it once ctx has ended. It outlasts a dsjob that was cut off.
+func (t Type) follow(ctx context.Context, c *client, ended bool) (info, error) {
+	var pacer tasktype.Pacer
+	for heard, told := time.Now(), false; ; pacer.Wait(ctx) {
+		state, err := c.info(ctx)
+		switch {
+		case ended, err == nil && !state.active(), err != nil && time.Since(heard) >= t.Patience:
+			return state, err
+		case err == nil:
+			heard = time.Now()
+		}
+		if ctx.Err() != nil && !told {
+			_, err := c.ask(ctx, 0, "-stop")
+			told = err == nil
+		}
+	}
+}
+
+func isOutage(code int) bool {
+	return code == errTimeout || code == errNoDataStage || code == errServer
+}
+
+// notStarted is the result when the job is known not to have begun.
+func notStarted(err error) batch.Result {
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return tasktype.FailWith(err)
+	}
+	message, code := batch.Say("datastage.refused", "dsjob: {reason}", "reason", err), ""
+	if refused.code != 0 {
+		code = strconv.Itoa(refused.code)
+	}
+	if isOutage(refused.code) {
+		return batch.Result{Outcome: batch.Failed, NothingRan: true, Error: tasktype.Classified(message, code, types.FailureClassConnect)}
+	}
+	return batch.Result{Outcome: batch.Failed, Error: tasktype.Classified(message, code, "")}
+}
+
+func judge(ctx context.Context, x *tasktype.Execution, state info, fatal string) batch.Result {
+	outputs := map[string]string{"status": strconv.Itoa(state.status), "wave": state.wave, "user_status": state.userStatus}
+	maps.DeleteFunc(outputs, func(_, value string) bool { return value == "" })
+	seen := tasktype.Seen{ExitCode: &state.status, Outputs: outputs, RCD: outputs["status"]}
+	warned := batch.Say("datastage.warned", "the job finished with warnings; they are in the log")
+	switch {
+	case state.status == runOK, state.status == runWarned && !x.Action.FailOnWarning:
+	case state.status == runWarned:
+		seen.Failure = &types.Failure{Message: warned}
+	case ctx.Err() != nil:
+		return batch.Result{Outcome: batch.Stopped, ExitCode: &state.status}
+	default:
+		reason := strings.TrimSuffix(describe(state.status)+": "+tasktype.Shorten(fatal, 1000), ": ")
+		seen.Failure = tasktype.Diagnose(batch.Say("datastage.failed", "the job failed: {reason}", "reason", reason), "", fatal)
+	}
+	result := x.Judge(seen)
+	if result.Outcome == batch.Succeeded && state.status == runWarned {
+		result.Warning = &warned
+	}
+	// A job that ran to its end has committed its work, whatever this task makes of it.
+	result.Partial = result.Outcome == batch.Failed && (state.status == runOK || state.status == runWarned)
+	return result
+}

@@ -1,0 +1,199 @@
+package datastage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/process"
+)
+
+// The states of a job, which are also the exit codes of dsjob -jobstatus.
+const (
+	running          = 0
+	runOK            = 1
+	runWarned        = 2
+	runFailed        = 3
+	queued           = 4
+	validationFailed = 13
+	wasReset         = 21
+	crashed          = 96
+	stopped          = 97
+	notCompiled      = 98
+)
+
+// dsjob's own errors.
+const (
+	errTimeout     = -14
+	errNoDataStage = -1003
+	errNoJob       = -1004
+	errServer      = -1006
+)
+
+func describe(code int) string {
+	name := map[int]string{
+		runFailed: "aborted", validationFailed: "validation failed", wasReset: "reset", crashed: "crashed", stopped: "stopped",
+		notCompiled: "not compiled", 99: "not running",
+		-2: "the job is running, or needs a reset or a compile", -3: "no such parameter", -4: "a parameter's value is not allowed",
+		-10: "the job is locked", -11: "the job was deleted", -12: "bad name", errTimeout: "timed out", -1002: "no such project",
+		errNoDataStage: "DataStage is not running", errNoJob: "no such job", errServer: "server error", -1010: "logon refused", -1011: "no privilege",
+	}[code]
+	return strings.TrimSpace(fmt.Sprintf("%s (%d)", name, code))
+}
+
+// refusal is an answer of dsjob that is not the one asked for.
+type refusal struct {
+	code int // 0 if it gave none
+	text string
+}
+
+func (r *refusal) Error() string {
+	if r.code == 0 {
+		return r.text
+	}
+	return describe(r.code) + ": " + r.text
+}
+
+// client runs dsjob for one job.
+type client struct {
+	x      *tasktype.Execution
+	start  []string // the program and its logon
+	target []string // the project and the job
+	files  []string
+}
+
+func newClient(x *tasktype.Execution) (*client, error) {
+	connection, err := x.ConnectionOf(types.ConnectionTypeDatastage)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{x: x, start: []string{cmp.Or(connection.Options[optionProgram], "dsjob")}}
+	if connection.User == "" { // the local engine, as the runner's own account
+		return c, nil
+	}
+	if password := connection.Password; !strings.HasPrefix(password, "{iisenc}") && (strings.HasPrefix(password, "{") || strings.Contains(password, "}")) {
+		return nil, batch.Invalid(batch.Say("datastage.password", "dsjob cannot read a plain password with braces; store it in its {iisenc} form"))
+	}
+	lines := []string{"user=" + connection.User, "password=" + connection.Password, "domain=" + cmp.Or(connection.Options[optionDomain], "NONE")}
+	if connection.URL != "" {
+		lines = append(lines, "server="+connection.URL)
+	}
+	file, err := c.write(".auth", lines)
+	c.start = append(c.start, "-authfile", file)
+	return c, err
+}
+
+func (c *client) write(ending string, lines []string) (string, error) {
+	file, err := c.x.WritePrivate(ending, lines...)
+	c.files = append(c.files, file)
+	return file, err
+}
+
+func (c *client) close() {
+	for _, file := range c.files {
+		_ = os.Remove(file)
+	}
+}
+
+func (c *client) program(options ...string) process.Program {
+	return c.x.Program(slices.Concat(c.start, options, c.target)...)
+}
+
+var statusLine = regexp.MustCompile(`(?m)^Status code = (-?\d+)`)
+
+// statusIn finds the code that dsjob prints last. Its exit code is 255 for every error.
+func statusIn(output string) (code int, found bool) {
+	matches := statusLine.FindAllStringSubmatch(output, -1)
+	if len(matches) == 0 {
+		return 0, false
+	}
+	code, err := strconv.Atoi(matches[len(matches)-1][1])
+	return code, err == nil
+}
+
+// ask runs a short command that should end with the given code.
+func (c *client) ask(ctx context.Context, want int, options ...string) (string, error) {
+	output, exit, err := c.x.Ask(ctx, c.program(options...))
+	if err == nil && exit.Code != want {
+		code, _ := statusIn(output)
+		err = &refusal{code, tasktype.TellingLine(output)}
+	}
+	return output, err
+}
+
+// info is a job's state on the engine. The wave number tells one run from the next.
+type info struct {
+	status     int
+	wave       string
+	userStatus string
+}
+
+func (i info) active() bool { return i.status == running || i.status == queued }
+
+var (
+	infoLine  = regexp.MustCompile(`(?m)^(Job Status|Job Wave Number|User Status)\s*:[ \t]*(.*?)\s*$`)
+	bracketed = regexp.MustCompile(`\((\d+)\)$`)
+)
+
+func (c *client) info(ctx context.Context) (info, error) {
+	output, err := c.ask(ctx, 0, "-jobinfo")
+	if err != nil {
+		return info{}, err
+	}
+	values := map[string]string{}
+	for _, match := range infoLine.FindAllStringSubmatch(output, -1) {
+		if match[2] != "not available" {
+			values[match[1]] = match[2]
+		}
+	}
+	number := bracketed.FindStringSubmatch(values["Job Status"])
+	if number == nil {
+		return info{}, &refusal{text: tasktype.Shorten(output, 300)}
+	}
+	status, err := strconv.Atoi(number[1])
+	return info{status, values["Job Wave Number"], values["User Status"]}, err
+}
+
+var eventLine = regexp.MustCompile(`^\s*(\d+)\t(\w+)\t`)
+
+// lastEvent gives the id of the newest event in the job's log, which holds earlier runs too.
+func (c *client) lastEvent(ctx context.Context) int {
+	last := -1
+	output, _ := c.ask(ctx, 0, "-logsum", "-max", "1") // a job that never ran may have no log
+	for line := range strings.Lines(output) {
+		if match := eventLine.FindStringSubmatch(line); match != nil {
+			last, _ = strconv.Atoi(match[1])
+		}
+	}
+	return last
+}
+
+// copyLog copies the events after the given one to the attempt's log, and gives the first fatal message among them.
+func (c *client) copyLog(ctx context.Context, after int) (fatal string) {
+	newest, kind := -1, ""
+	lines := &tasktype.Lines{Each: func(line string) {
+		if match := eventLine.FindStringSubmatch(line); match != nil {
+			newest, _ = strconv.Atoi(match[1])
+			kind = match[2]
+		} else if kind == "FATAL" && newest > after && fatal == "" {
+			fatal = strings.TrimSpace(line)
+		}
+		if newest > after && !statusLine.MatchString(line) {
+			_, _ = fmt.Fprintln(c.x.Log, line)
+		}
+	}}
+	_, _ = c.x.AskInto(ctx, c.program("-logsum"), lines) // the job's outcome does not depend on its log
+	lines.Flush()
+	if 0 <= newest && newest < after { // the log was purged, and numbers its events afresh
+		return c.copyLog(ctx, -1)
+	}
+	return fatal
+}

@@ -1,0 +1,99 @@
+package http
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"daybreak/server/batch"
+)
+
+type lookup = func(name string) (string, bool)
+
+// fill replaces each ${NAME} with what place makes of its value, given the text so far.
+func fill(text string, values lookup, place func(before, name, value string) (string, error)) (string, error) {
+	var filled strings.Builder
+	for _, name := range batch.References(text) {
+		literal, rest, _ := strings.Cut(text, "${"+name+"}")
+		filled.WriteString(literal)
+		value, err := batch.Expand("${"+name+"}", batch.AsValue, values)
+		if err == nil {
+			value, err = place(filled.String(), name, value)
+		}
+		if err != nil {
+			return "", err
+		}
+		filled.WriteString(value)
+		text = rest
+	}
+	return filled.String() + text, nil
+}
+
+var (
+	withinHost = regexp.MustCompile(`^\w+://[^/?#]*$`)
+	hostPart   = regexp.MustCompile(`^[\w.:-]*$`)
+)
+
+// fillURL keeps each value within its part of the URL. Only one that begins the URL is taken as it is, as its base.
+func fillURL(text string, values lookup) (string, error) {
+	return fill(text, values, func(before, name, value string) (string, error) {
+		switch inHost := withinHost.MatchString(before); {
+		case before == "", inHost && hostPart.MatchString(value):
+			return value, nil
+		case strings.ContainsAny(before, "?#"):
+			return url.QueryEscape(value), nil
+		case inHost || value == "." || value == "..":
+			return "", batch.Invalid(batch.Say("http.url_value", "the value of {name} would change the host or the path of the url", "name", name))
+		}
+		return url.PathEscape(value), nil
+	})
+}
+
+var jsonLiteral = regexp.MustCompile(`^(true|false|null|-?(0|[1-9]\d*)(\.\d+)?)$`)
+
+// fillBody escapes each value as the body's media type asks.
+func fillBody(text, mediaType string, values lookup) (string, error) {
+	quoted, escaped, seen := false, false, 0
+	return fill(text, values, func(before, _, value string) (string, error) {
+		switch {
+		case strings.Contains(mediaType, "json"):
+			for ; seen < len(before); seen++ {
+				quoted = quoted != (before[seen] == '"' && !escaped)
+				escaped = before[seen] == '\\' && !escaped
+			}
+			if !quoted && jsonLiteral.MatchString(value) {
+				return value, nil
+			}
+			encoded, err := json.Marshal(value)
+			if quoted && err == nil {
+				encoded = encoded[1 : len(encoded)-1]
+			}
+			return string(encoded), err
+		case strings.Contains(mediaType, "xml"):
+			var encoded bytes.Buffer
+			err := xml.EscapeText(&encoded, []byte(value))
+			return encoded.String(), err
+		case strings.Contains(mediaType, "urlencoded"):
+			return url.QueryEscape(value), nil
+		}
+		return value, nil
+	})
+}
+
+var formBody = regexp.MustCompile(`^[\w.\[\]-]+=\S*$`)
+
+// mediaTypeOf gives the type of a body whose headers name none.
+func mediaTypeOf(body string) string {
+	switch body = strings.TrimSpace(body); {
+	case strings.HasPrefix(body, "{"), strings.HasPrefix(body, "["):
+		return "application/json"
+	case strings.HasPrefix(body, "<"):
+		return "application/xml"
+	case formBody.MatchString(body):
+		return "application/x-www-form-urlencoded"
+	}
+	return "text/plain; charset=utf-8"
+}

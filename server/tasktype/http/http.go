@@ -1,0 +1,212 @@
+// Package http is the type of task that makes one HTTP request. It never repeats one, and knows nothing of the
+// service that answers.
+package http
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/shopspring/decimal"
+	"golang.org/x/net/http/httpguts"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+const (
+	maxParsed    = 1 << 20 // bytes of an answer that success can see; the log gets all
+	maxOutput    = 4 << 10
+	maxFields    = 100
+	maxRedirects = 10
+)
+
+// Type makes requests.
+type Type struct{}
+
+// Keys lists the keys of an http task.
+func (Type) Keys() []string {
+	return []string{"method", "url", "headers", "body", "success", "encoding"}
+}
+
+var urlStart = regexp.MustCompile(`^(?i:https?://)[^/\s]|^\$\{`)
+
+// Check finds the faults of an http task.
+func (Type) Check(action *types.Action, _ *batch.Definitions) []types.Fault {
+	list := tasktype.Checklist{Action: action}
+	if list.Require("url", action.URL) && !urlStart.MatchString(action.URL) {
+		list.Add("url", badURL())
+	}
+	if action.Method != "" && !httpguts.ValidHeaderFieldName(action.Method) {
+		list.Add("method", batch.Say("http.method", "method is one word, such as GET or POST"))
+	}
+	for name, value := range action.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			list.Add("headers."+name, badHeader(name))
+		}
+	}
+	return list.Faults
+}
+
+func badURL() types.Message {
+	return batch.Say("http.url", "the url must be a whole address that begins with http:// or https://")
+}
+
+func badHeader(name string) types.Message {
+	return batch.Say("http.header", "the header {name} has a space or colon in its name, or a line break in its value", "name", name)
+}
+
+// Run sends the request on a connection of its own, because the client repeats a request when a kept one breaks.
+func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
+	var sent atomic.Bool
+	request, err := build(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sent.Store(true) }}), x)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	client := http.Client{
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+		// Headers may hold secrets, and a POST would turn into a GET that looks like success.
+		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+			if !onlyReads(request) || next.URL.Host != request.URL.Host || len(earlier) > maxRedirects || next.URL.Scheme == "http" && request.URL.Scheme != "http" {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return unanswered(request, sent.Load(), err)
+	}
+	defer response.Body.Close()
+	_, _ = fmt.Fprintln(x.Log, request.Method, request.URL.Host, response.Status)
+	log := x.Decoding(x.Log)
+	body, err := io.ReadAll(io.TeeReader(io.LimitReader(response.Body, maxParsed), log))
+	if err == nil {
+		_, err = io.Copy(log, response.Body)
+	}
+	_ = log.Close()
+	if err != nil {
+		return unanswered(request, true, err)
+	}
+	return x.Judge(answer(x, response, x.Decode(body)))
+}
+
+func onlyReads(request *http.Request) bool {
+	return request.Method == http.MethodGet || request.Method == http.MethodHead
+}
+
+// build works from the action as defined, since each value is escaped for the place where it lands.
+func build(ctx context.Context, x *tasktype.Execution) (*http.Request, error) {
+	defined, headers := x.Job.Action, http.Header{"User-Agent": {"daybreak"}}
+	method := http.MethodGet
+	if defined.Body != "" {
+		method = http.MethodPost
+		headers.Set("Content-Type", mediaTypeOf(defined.Body))
+	}
+	for name, value := range x.Action.Headers {
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return nil, batch.Invalid(badHeader(name))
+		}
+		headers.Set(name, value)
+	}
+	address, err := fillURL(defined.URL, x.Value)
+	if err != nil {
+		return nil, err
+	}
+	body, err := fillBody(defined.Body, strings.ToLower(headers.Get("Content-Type")), x.Value)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, strings.ToUpper(cmp.Or(defined.Method, method)), address, strings.NewReader(body))
+	if err != nil || !urlStart.MatchString(address) {
+		return nil, batch.Invalid(badURL())
+	}
+	request.Header, request.Host = headers, cmp.Or(headers.Get("Host"), request.Host)
+	return request, nil
+}
+
+// unanswered names the host alone: the rest of a URL may hold a secret.
+func unanswered(request *http.Request, sent bool, err error) batch.Result {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case request.Context().Err() != nil && (!sent || onlyReads(request)):
+		return batch.Result{Outcome: batch.Stopped}
+	case !sent:
+		message := batch.Say("http.unreached", "{host} cannot be reached: {reason}", "host", request.URL.Host, "reason", err)
+		return batch.Result{Outcome: batch.Failed, NothingRan: !untrusted, Error: tasktype.Classified(message, "", types.FailureClassConnect)}
+	}
+	class := types.FailureClassConnect
+	if request.Context().Err() != nil {
+		class = types.FailureClassTimeout
+	}
+	return batch.Result{Outcome: batch.Lost, Error: tasktype.Classified(batch.Say("http.lost",
+		"the request went to {host} and no whole answer came, so nobody knows what it did: {reason}", "host", request.URL.Host, "reason", err), "", class)}
+}
+
+var fieldName = regexp.MustCompile(`^[\pL\pN_]+$`)
+
+// answer makes outputs of the status, the body and the plain fields at the top of a JSON object.
+func answer(x *tasktype.Execution, response *http.Response, body string) tasktype.Seen {
+	seen := tasktype.Seen{Outputs: map[string]string{}, Out: map[string]any{}, RCD: body}
+	var parsed any
+	decoder := json.NewDecoder(bytes.NewBufferString(body))
+	decoder.UseNumber()
+	if json.Valid([]byte(body)) && decoder.Decode(&parsed) == nil {
+		seen.RCD = exact(parsed)
+	}
+	fields, _ := seen.RCD.(map[string]any)
+	for name, value := range fields {
+		seen.Out[name] = value
+		switch value.(type) {
+		case string, bool, decimal.Decimal:
+			if text := fmt.Sprint(value); len(fields) <= maxFields && len(text) <= maxOutput && fieldName.MatchString(name) {
+				seen.Outputs[name] = text
+			}
+		}
+	}
+	// Masking comes first: a secret that is cut in two would no longer be recognised.
+	shown := strings.TrimSpace(x.Mask.Text(body))
+	seen.Outputs["status_code"], seen.Outputs["body"] = strconv.Itoa(response.StatusCode), tasktype.Shorten(shown, maxOutput)
+	seen.Out["status_code"], seen.Out["body"] = response.StatusCode, body
+	if response.StatusCode/100 != 2 {
+		text := strings.TrimSpace(response.Status + " " + tasktype.Shorten(strings.Join(strings.Fields(shown), " "), 500))
+		seen.Failure = tasktype.Diagnose(batch.Say("http.status", "the server answered {text}", "text", text), seen.Outputs["status_code"], text)
+	}
+	return seen
+}
+
+// exact turns the numbers in decoded JSON into decimals.
+func exact(value any) any {
+	switch value := value.(type) {
+	case json.Number:
+		if number, err := decimal.NewFromString(string(value)); err == nil && len(value) < 100 && max(number.Exponent(), -number.Exponent()) < 400 {
+			return number
+		}
+		return string(value)
+	case []any:
+		for i := range value {
+			value[i] = exact(value[i])
+		}
+	case map[string]any:
+		for name := range value {
+			value[name] = exact(value[name])
+		}
+	}
+	return value
+}

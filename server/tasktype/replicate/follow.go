@@ -1,0 +1,139 @@
+package replicate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+// start returns only once the status shows the new start. Until then it still describes the last load, which a
+// wait that follows would take for this one.
+func (t Type) start(ctx context.Context, c *client, before status) batch.Result {
+	operation, flag, fault := execution(c.x.Action)
+	switch {
+	case fault != nil:
+		return tasktype.Fail(fault.Message)
+	case before.active():
+		return tasktype.Fail(batch.Say("replicate.busy", "{task} is already {state}; let it end or stop it, then resume", "task", c.task, "state", before.State))
+	case ctx.Err() != nil:
+		return batch.Result{Outcome: batch.Stopped}
+	}
+	_, err := c.send(ctx, fmt.Sprintf("execute task=%s operation=%s flags=%s", c.task, operation, flag))
+	if _, refused := errors.AsType[refusal](err); refused {
+		return unanswered(err)
+	}
+	var pacer tasktype.Pacer
+	for asked := time.Now(); time.Since(asked) < t.Patience && ctx.Err() == nil; pacer.Wait(ctx) {
+		if state, err := c.status(ctx); err == nil && (state.Start != before.Start || state.active()) {
+			seen := state.seen()
+			if state.State == "ERROR" {
+				seen.Failure = state.failure(c.task)
+			}
+			return c.x.Judge(seen)
+		}
+	}
+	if ctx.Err() != nil {
+		return t.stop(ctx, c)
+	}
+	return lost(batch.Say("replicate.unconfirmed", "{task} was told to start, but its status shows no new start; look at it in Replicate", "task", c.task))
+}
+
+// stop ends a task that was told to start.
+func (t Type) stop(ctx context.Context, c *client) batch.Result {
+	var pacer tasktype.Pacer
+	for heard := time.Now(); time.Since(heard) < t.Patience; pacer.Wait(ctx) {
+		_, _ = c.send(ctx, "stoptask "+c.task) // refused for one that is not running; the status decides
+		state, err := c.status(ctx)
+		if err == nil && !state.active() {
+			return batch.Result{Outcome: batch.Stopped}
+		} else if err == nil {
+			heard = time.Now()
+		}
+	}
+	return lost(batch.Say("replicate.lost", "Replicate does not answer, so {task} may still be running", "task", c.task))
+}
+
+func lost(message types.Message) batch.Result {
+	return batch.Result{Outcome: batch.Lost, Error: &types.Failure{Message: message}}
+}
+
+// wait looks once if the action polls, and otherwise until the load ends. It only watches, so a stop leaves the
+// Replicate task as it is.
+func (t Type) wait(ctx context.Context, c *client, state status) batch.Result {
+	since, err := earliestStart(c.x)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	var pacer tasktype.Pacer
+	for heard, told := time.Now(), ""; ; {
+		result := state.verdict(c, since)
+		if result.Outcome != batch.NotYet || c.x.Action.Poll != nil {
+			return result
+		}
+		if result.Error.Text != told {
+			told = result.Error.Text
+			c.x.Event(told)
+		}
+		if pacer.Wait(ctx); ctx.Err() != nil {
+			return batch.Result{Outcome: batch.Stopped}
+		}
+		if latest, err := c.status(ctx); err == nil {
+			state, heard = latest, time.Now()
+		} else if time.Since(heard) >= t.Patience {
+			return unanswered(err)
+		}
+	}
+}
+
+// earliestStart is the midnight before the run began, unless the parameter says otherwise.
+func earliestStart(x *tasktype.Execution) (time.Time, error) {
+	for _, parameter := range x.Action.Parameters {
+		text := *cmp.Or(parameter.Value, new(""))
+		for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly, time.RFC3339} {
+			if since, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+				return since, nil
+			}
+		}
+		return time.Time{}, batch.Invalid(batch.Say("replicate.since", "since is “{value}”; write it as 2026-01-31 22:00", "value", text))
+	}
+	began := x.Job.RunStarted
+	if began.IsZero() {
+		began = time.Now()
+	}
+	year, month, day := began.Local().Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.Local), nil
+}
+
+// verdict never passes a load from before since, whatever success says.
+func (s status) verdict(c *client, since time.Time) batch.Result {
+	seen := s.seen()
+	result := batch.Result{Outcome: batch.NotYet, Outputs: seen.Outputs}
+	ended := !s.active() && (s.Stop == 0 || s.Stop >= s.Start)
+	switch {
+	case s.started().Before(since):
+		result.Error = &types.Failure{Message: batch.Say("replicate.old", "{task} has not started since {since}; its last start was {start}",
+			"task", c.task, "since", since.Format(time.DateTime), "start", cmp.Or(seen.Outputs["start_time"], "-"))}
+	case s.State == "ERROR", ended && (!s.Completed || s.Counters.ErrorTables > 0):
+		result.Outcome, result.Error = batch.Failed, s.failure(c.task)
+	case c.x.Action.Success != "":
+		if result = c.x.Judge(seen); !ended && result.Outcome == batch.Failed {
+			result.Outcome = batch.NotYet
+		}
+	case ended:
+		return c.x.Judge(seen)
+	default:
+		result.Error = &types.Failure{Message: batch.Say("replicate.running", "{task} is {state}", "task", c.task, "state", s.State)}
+	}
+	return result
+}
+
+func (s status) failure(task string) *types.Failure {
+	return &types.Failure{Message: batch.Say("replicate.failed", "{task} is {state} without a complete load; tables in error: {tables}",
+		"task", task, "state", s.State, "tables", s.Counters.ErrorTables)}
+}

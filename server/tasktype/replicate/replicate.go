@@ -1,0 +1,169 @@
+// Package replicate is the type of task that starts, reads or awaits a Qlik (Attunity) Replicate task through
+// repctl. It knows nothing of what is replicated.
+package replicate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+)
+
+const (
+	optionProgram = "repctl"
+	optionDataDir = "data_dir"
+	// sinceParameter names the earliest start of a load that wait accepts.
+	sinceParameter = "since"
+)
+
+var (
+	operations = map[string]string{"full_load": "1", "changes": "2", "both": "3"}
+	flags      = map[string]string{"resume": "0", "fresh": "1", "metadata_only": "2", "fresh_metadata_only": "3", "collection": "4", "recovery": "8"}
+	taskName   = regexp.MustCompile(`^[^\s;="']+$`)
+)
+
+// Type drives Replicate tasks.
+type Type struct {
+	// Patience is how long Replicate may be silent, or take to show a task as started, before that is given up on.
+	Patience time.Duration
+}
+
+// Keys lists the keys of a replicate task.
+func (Type) Keys() []string {
+	return []string{"connection", "task", "action", "operation", "flags", "parameters", "success", "encoding"}
+}
+
+// Check finds the faults of a replicate task.
+func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
+	list := tasktype.Checklist{Action: action}
+	if list.Require("task", action.ReplicateTask) && !taskName.MatchString(action.ReplicateTask) {
+		list.Add("task", badName())
+	}
+	list.Connection(defs, types.ConnectionTypeReplicate)
+	list.InOnly()
+	verb := cmp.Or(action.ReplicateAction, "run")
+	if verb != "run" && (action.Operation != "" || len(action.Flags) > 0) {
+		list.Add("action", batch.Say("replicate.run_only", "operation and flags belong to the action run"))
+	}
+	if verb == "run" && action.Poll != nil {
+		list.Add("poll", batch.Say("replicate.poll_run", "run would start the task again at each try; give poll to a task with the action wait"))
+	}
+	if _, _, fault := execution(action); fault != nil {
+		list.Faults = append(list.Faults, *fault)
+	}
+	for i, parameter := range action.Parameters {
+		if verb != "wait" || parameter.Name != sinceParameter {
+			list.Add(fmt.Sprintf("parameters[%d].name", i), batch.Say("replicate.parameter", "the only parameter is since, for the action wait"))
+		}
+	}
+	return list.Faults
+}
+
+func badName() types.Message {
+	return batch.Say("replicate.name", "the name of a Replicate task cannot hold spaces, quotes, = or ;")
+}
+
+// execution gives the numbers of the action's operation and flags. A full load starts afresh; the others resume.
+func execution(action *types.Action) (operation, flag string, fault *types.Fault) {
+	number := func(names map[string]string, text string) string {
+		for name, number := range names {
+			if text == number || strings.EqualFold(text, name) {
+				return number
+			}
+		}
+		return ""
+	}
+	if operation = number(operations, cmp.Or(action.Operation, "full_load")); operation == "" {
+		return "", "", new(batch.FaultAt("operation", batch.Say("replicate.operation", "operation is full_load, changes or both (1, 2 or 3)")))
+	}
+	given := strings.Join(action.Flags, ",")
+	if given == "" && operation == operations["full_load"] {
+		given = "fresh"
+	}
+	if flag = number(flags, cmp.Or(given, "resume")); flag == "" {
+		return "", "", new(batch.FaultAt("flags", batch.Say("replicate.flags",
+			"flags is one of resume, fresh, metadata_only, fresh_metadata_only, collection and recovery (0, 1, 2, 3, 4 and 8)")))
+	}
+	return operation, flag, nil
+}
+
+// CheckConnection finds the faults of a connection, which only says where repctl and its data are.
+func CheckConnection(connection *types.Connection) []types.Fault {
+	faults := tasktype.UnknownOptions(connection, optionProgram, optionDataDir)
+	if connection.URL != "" {
+		faults = append(faults, batch.FaultAt("url", batch.Say("replicate.url", "repctl reaches the Replicate on its own host; use the option data_dir instead of url")))
+	}
+	return faults
+}
+
+// Test connects and quits.
+func Test(ctx context.Context, x *tasktype.Execution) batch.Result {
+	c, err := newClient(x)
+	if err == nil {
+		_, err = c.send(ctx)
+	}
+	if err != nil {
+		return unanswered(err)
+	}
+	return batch.Result{Outcome: batch.Succeeded}
+}
+
+// Run does the action.
+func (t Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
+	c, err := newClient(x)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	if !taskName.MatchString(c.task) {
+		return tasktype.Fail(badName())
+	}
+	state, err := c.status(ctx)
+	switch {
+	case err != nil:
+		return unanswered(err)
+	case x.Action.ReplicateAction == "status":
+		seen := state.seen()
+		x.KeepRCD(seen, state.State, seen.Outputs["full_load_completed"], seen.Outputs["start_time"])
+		return x.Judge(seen)
+	case x.Action.ReplicateAction == "wait":
+		return t.wait(ctx, c, state)
+	}
+	return t.start(ctx, c, state)
+}
+
+var connectWord = regexp.MustCompile(`(?i)\bconnect`)
+
+// unanswered is the result when nothing was started.
+func unanswered(err error) batch.Result {
+	if _, ours := errors.AsType[*batch.Error](err); ours {
+		return tasktype.FailWith(err)
+	}
+	message := batch.Say("replicate.refused", "repctl: {reason}", "reason", err)
+	if connectWord.MatchString(err.Error()) {
+		return batch.Result{Outcome: batch.Failed, NothingRan: true, Error: tasktype.Classified(message, "", types.FailureClassConnect)}
+	}
+	return batch.Result{Outcome: batch.Failed, Error: tasktype.Diagnose(message, "", err.Error())}
+}
+
+// seen spells the status as JCI did, so that its expressions hold.
+func (s status) seen() tasktype.Seen {
+	outputs := map[string]string{
+		"state": s.State, "full_load_completed": "False", "start_time": "", "error_tables": strconv.Itoa(s.Counters.ErrorTables),
+	}
+	if s.Completed {
+		outputs["full_load_completed"] = "True"
+	}
+	if s.Start != 0 {
+		outputs["start_time"] = s.started().Format(time.DateTime)
+	}
+	return tasktype.Seen{Outputs: outputs, RCD: maps.Clone(outputs)}
+}

@@ -1,0 +1,92 @@
+package tasktype
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// Checklist gathers the faults of one action.
+type Checklist struct {
+	Action *types.Action
+	Faults []types.Fault
+}
+
+// Add records a fault at a field of the action.
+func (c *Checklist) Add(field string, message types.Message) {
+	c.Faults = append(c.Faults, batch.FaultAt(field, message))
+}
+
+// Require records a fault if a key's value is blank, and tells whether it is there.
+func (c *Checklist) Require(key, value string) bool {
+	present := strings.TrimSpace(value) != ""
+	if !present {
+		c.Add(key, batch.Say("task.key_missing", "a task of type {type} needs {key}", "type", c.Action.Type, "key", key))
+	}
+	return present
+}
+
+// Connection gives the action's connection if it is of one of the given types. Whether it exists at all is the
+// catalogue's to say.
+func (c *Checklist) Connection(defs *batch.Definitions, fitting ...types.ConnectionType) *types.Connection {
+	connection := defs.Connections[c.Action.Connection]
+	if connection == nil {
+		return nil
+	}
+	if err := fits(c.Action, connection, fitting); err != nil {
+		c.Add("connection", batch.MessageOf(err))
+		return nil
+	}
+	return connection
+}
+
+// InOnly records a fault for each parameter that is to give a value back.
+func (c *Checklist) InOnly() {
+	for i, parameter := range c.Action.Parameters {
+		if parameter.Direction != "" && parameter.Direction != types.DirectionIn {
+			c.Add(fmt.Sprintf("parameters[%d].direction", i),
+				batch.Say("task.in_only", "a task of type {type} takes in parameters only", "type", c.Action.Type))
+		}
+	}
+}
+
+// ConnectionOf gives the action's connection, which may have been given another type since the action was checked.
+// An action that names none gets one without settings.
+func (x *Execution) ConnectionOf(fitting ...types.ConnectionType) (*types.Connection, error) {
+	connection, err := x.Connection()
+	if err != nil {
+		return nil, err
+	}
+	if connection == nil {
+		return &types.Connection{Type: fitting[0]}, nil
+	}
+	return connection, fits(x.Action, connection, fitting)
+}
+
+func fits(action *types.Action, connection *types.Connection, fitting []types.ConnectionType) error {
+	if slices.Contains(fitting, connection.Type) {
+		return nil
+	}
+	names := make([]string, len(fitting))
+	for i, kind := range fitting {
+		names[i] = string(kind)
+	}
+	return batch.Invalid(batch.Say("task.connection_type", "the connection {connection} is of type {actual}, but a task of type {type} needs {types}",
+		"connection", action.Connection, "actual", connection.Type, "type", action.Type, "types", strings.Join(names, " / ")))
+}
+
+// UnknownOptions finds the options of a tool's connection that the tool's type would ignore.
+func UnknownOptions(connection *types.Connection, known ...string) []types.Fault {
+	var faults []types.Fault
+	for _, key := range slices.Sorted(maps.Keys(connection.Options)) {
+		if !slices.Contains(known, key) {
+			faults = append(faults, batch.FaultAt("options."+key, batch.Say("task.unknown_option",
+				"a connection of type {type} has no option {key}; its options are {known}", "type", connection.Type, "key", key, "known", strings.Join(known, ", "))))
+		}
+	}
+	return faults
+}

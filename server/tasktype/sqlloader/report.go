@@ -1,0 +1,70 @@
+package sqlloader
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"daybreak/server/tasktype/database"
+)
+
+// report is what SQL*Loader's log says of a load. Its exit code cannot tell a few rejects from a discontinued load.
+type report struct {
+	// counts holds read, loaded, rejected, discarded and skipped, or those of them that the log gave.
+	counts       map[string]int64
+	discontinued bool
+	refusedLogon bool
+	committed    bool // it has announced a commit
+	// cause is the last Oracle error, which is the one that ended a load; complaint is the tool's own first one.
+	cause     *database.Error
+	complaint string
+}
+
+var (
+	totalLine    = regexp.MustCompile(`^(?:Total logical records (\w+)|(\S+)的逻辑记录总数)\s*:\s*(\d+)`)
+	loadedLine   = regexp.MustCompile(`^(\d+) Rows? successfully loaded`)
+	stoppedLine  = regexp.MustCompile(`MAXIMUM ERROR COUNT EXCEEDED|(?i:load discontinued)|SKIP=\d+|SQL\*Loader-2026`)
+	logonLine    = regexp.MustCompile(`^SQL\*Loader-(128|704)\b`)
+	chineseTotal = map[string]string{"跳过": "skipped", "读取": "read", "拒绝": "rejected", "废弃": "discarded"}
+)
+
+// finish adds what only the tool's output said, and works out the rows loaded where the log's language hides them.
+func (r *report) finish(output report) {
+	r.committed, r.refusedLogon = output.committed, r.refusedLogon || output.refusedLogon
+	r.cause, r.complaint = cmp.Or(r.cause, output.cause), cmp.Or(r.complaint, output.complaint)
+	if _, counted := r.counts["loaded"]; !counted && r.complete() {
+		r.counts["loaded"] = r.counts["read"] - r.counts["rejected"] - r.counts["discarded"]
+	}
+}
+
+func (r *report) add(line string) {
+	line = strings.TrimSpace(line)
+	if match := totalLine.FindStringSubmatch(line); match != nil {
+		name := match[1] + chineseTotal[match[2]]
+		if count, err := strconv.ParseInt(match[3], 10, 64); err == nil && name != "" {
+			r.counts[name] = count
+		}
+	} else if match := loadedLine.FindStringSubmatch(line); match != nil {
+		count, _ := strconv.ParseInt(match[1], 10, 64)
+		r.counts["loaded"] += count // one line for each table
+	} else if cause := database.FindOracleError(line); cause != nil {
+		r.cause = cause
+	}
+	if r.complaint == "" && strings.HasPrefix(line, "SQL*Loader-") {
+		r.complaint = line
+	}
+	r.discontinued = r.discontinued || stoppedLine.MatchString(line)
+	r.committed = r.committed || strings.HasPrefix(line, "Commit point reached") || strings.HasPrefix(line, "Save data point reached")
+	r.refusedLogon = r.refusedLogon || logonLine.MatchString(line)
+}
+
+// complete tells whether the log has its totals. A count that it lacks is unknown, not zero.
+func (r *report) complete() bool {
+	for _, name := range []string{"read", "rejected", "discarded"} {
+		if _, counted := r.counts[name]; !counted {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,188 @@
+// Package sqlloader is the type of task that loads a file with Oracle's SQL*Loader. It reads the tool's log, and
+// knows nothing of control files or of the data.
+package sqlloader
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/database"
+	"daybreak/server/tasktype/process"
+)
+
+// Type runs SQL*Loader.
+type Type struct{}
+
+// Keys lists the keys of an sqlloader task.
+func (Type) Keys() []string {
+	return []string{"connection", "control", "data", "allowed_rejects", "direct", "parameters", "success", "encoding"}
+}
+
+// Check finds the faults of an sqlloader task.
+func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
+	list := tasktype.Checklist{Action: action}
+	list.Require("connection", action.Connection)
+	list.Require("control", action.Control)
+	list.Connection(defs, types.ConnectionTypeOracle)
+	list.InOnly()
+	return list.Faults
+}
+
+// Run loads the file and copies the tool's log into the attempt's.
+func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
+	source := filepath.Base(cmp.Or(x.Action.Data, x.Action.Control))
+	log, bad := x.Scratch+".log", x.Path(fmt.Sprintf("%s.%d.bad", source, x.Job.Attempt))
+	defer os.Remove(x.Scratch + parfileEnding)
+	program, err := command(x, log, bad)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	// The tool's output repeats the rows loaded, so counts are taken from the log alone.
+	r, live := report{counts: map[string]int64{}}, report{counts: map[string]int64{}}
+	output, logged := &tasktype.Lines{Each: live.add}, &tasktype.Lines{Each: r.add}
+	program.Output = x.Decoding(io.MultiWriter(x.Log, output))
+	exit, err := x.Processes.Run(ctx, program)
+	if err != nil {
+		return tasktype.FailWith(err)
+	}
+	x.TakeFile(log, x.Log, logged)
+	output.Flush()
+	logged.Flush()
+	r.finish(live)
+
+	outputs := map[string]string{}
+	for name, count := range r.counts {
+		outputs[name] = strconv.FormatInt(count, 10)
+	}
+	if _, err := os.Stat(bad); err == nil {
+		outputs["bad_file"] = bad
+	}
+	result := judge(x, exit, &r, outputs)
+	result.ExitCode, result.Outputs = &exit.Code, outputs
+	result.Partial = result.Outcome != batch.Succeeded && (r.committed || r.counts["loaded"] > 0)
+	return result
+}
+
+const parfileEnding = ".par"
+
+func command(x *tasktype.Execution, log, bad string) (process.Program, error) {
+	connection, err := x.ConnectionOf(types.ConnectionTypeOracle)
+	if err != nil {
+		return process.Program{}, err
+	}
+	logon, err := database.ToolLogon(connection)
+	if err != nil {
+		return process.Program{}, err
+	}
+	userid, err := pair("userid", logon)
+	if err != nil {
+		return process.Program{}, err
+	}
+	parfile, err := x.WritePrivate(parfileEnding, userid)
+	if err != nil {
+		return process.Program{}, err
+	}
+	settings := [][2]string{
+		{"parfile", parfile}, {"control", x.Path(x.Action.Control)}, {"log", log}, {"bad", bad},
+		{"errors", strconv.Itoa(x.Action.AllowedRejects)}, {"direct", strconv.FormatBool(x.Action.Direct)},
+	}
+	if x.Action.Data != "" {
+		settings = append(settings, [2]string{"data", x.Path(x.Action.Data)})
+	}
+	args := []string{cmp.Or(connection.Options[database.OptionSQLLoader], "sqlldr")}
+	for _, setting := range settings {
+		arg, err := pair(setting[0], setting[1])
+		if err != nil {
+			return process.Program{}, err
+		}
+		args = append(args, arg)
+	}
+	program := database.ToolProgram(x, connection, args...)
+	program.Setenv("NLS_LANG", language(cmp.Or(connection.Options[database.OptionNLSLang], x.Env.Get("NLS_LANG")), x.Action.Encoding))
+	for _, parameter := range x.Action.Parameters {
+		program.Setenv(parameter.Name, *cmp.Or(parameter.Value, new("")))
+	}
+	return program, nil
+}
+
+var bareValue = regexp.MustCompile(`^[\pL\pN_./@:-]+$`)
+
+// pair quotes a value where needed: the tool parses its arguments again, so a space would begin another keyword.
+func pair(key, value string) (string, error) {
+	switch {
+	case bareValue.MatchString(value):
+		return key + "=" + value, nil
+	case strings.Contains(value, "'"):
+		return "", batch.Invalid(batch.Say("sqlloader.quote", "SQL*Loader cannot take a single quote in {key}", "key", key))
+	}
+	return key + "='" + value + "'", nil
+}
+
+// language makes the log English. The territory and the character set decide how the data is read, so they stay;
+// the action's encoding, where it names one, says what the character set is.
+func language(given, encoding string) string {
+	locale, charset, _ := strings.Cut(given, ".")
+	_, territory, _ := strings.Cut(locale, "_")
+	named := map[string]string{
+		"utf-8": "AL32UTF8", "utf8": "AL32UTF8", "gb18030": "ZHS32GB18030", "gbk": "ZHS16GBK", "gb2312": "ZHS16GBK",
+		"big5": "ZHT16MSWIN950", "windows-1252": "WE8MSWIN1252", "iso-8859-1": "WE8ISO8859P1",
+	}[strings.ToLower(encoding)]
+	return "AMERICAN_" + cmp.Or(territory, "AMERICA") + "." + cmp.Or(named, charset, "AL32UTF8")
+}
+
+// judge lets success speak only for a load that read its whole file.
+func judge(x *tasktype.Execution, exit process.Exit, r *report, outputs map[string]string) batch.Result {
+	const warnings = 2 // the exit code for rejects and discards, and for a discontinued load
+	rejected, discarded := r.counts["rejected"], r.counts["discarded"]
+	outage := r.cause != nil && r.cause.IsOutage()
+	switch {
+	case exit.Stopped:
+		return batch.Result{Outcome: batch.Stopped}
+	case r.refusedLogon:
+		result := r.failure(batch.Say("sqlloader.logon", "SQL*Loader could not log on: {reason}", "reason", r.reason()))
+		result.NothingRan = outage
+		return result
+	case exit.Code != 0 && outage, exit.Signal != "":
+		result := r.failure(batch.Say("sqlloader.cut", "the load was cut off, so nobody knows how much was committed: {reason}",
+			"reason", cmp.Or(exit.Signal, r.reason())))
+		result.Outcome = batch.Lost
+		return result
+	case rejected > int64(x.Action.AllowedRejects):
+		return r.failure(batch.Say("sqlloader.rejects", "{rejected} rows were rejected and {allowed} are allowed; {loaded} were committed: {reason}",
+			"rejected", rejected, "allowed", x.Action.AllowedRejects, "loaded", r.counts["loaded"], "reason", r.reason()))
+	case r.discontinued, exit.Code == warnings && r.complete() && rejected+discarded == 0:
+		return r.failure(batch.Say("sqlloader.discontinued", "the load was discontinued; the rows loaded so far are committed: {reason}", "reason", r.reason()))
+	case exit.Code == warnings && !r.complete():
+		return r.failure(batch.Say("sqlloader.no_totals", "SQL*Loader did not load every row, and its log has no totals to say how many"))
+	case exit.Code != 0 && exit.Code != warnings:
+		return r.failure(batch.Say("sqlloader.failed", "SQL*Loader ended with exit code {code}: {reason}",
+			"code", exit.Code, "reason", cmp.Or(r.reason(), tasktype.TellingLine(x.Log.Recent()))))
+	}
+	result := x.Judge(tasktype.Seen{ExitCode: &exit.Code, Outputs: outputs, RCD: strconv.Itoa(exit.Code)})
+	if result.Outcome == batch.Succeeded && rejected+discarded > 0 {
+		result.Warning = new(batch.Say("sqlloader.tolerated", "{rejected} rows were rejected and {discarded} discarded",
+			"rejected", rejected, "discarded", discarded))
+	}
+	return result
+}
+
+func (r *report) reason() string {
+	if r.cause != nil {
+		return r.cause.Text
+	}
+	return r.complaint
+}
+
+func (r *report) failure(message types.Message) batch.Result {
+	return batch.Result{Outcome: batch.Failed, Error: tasktype.Diagnose(message, "", r.reason())}
+}

@@ -1,0 +1,91 @@
+package sqlloader_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype/sqlloader"
+	"daybreak/server/tasktype/tasktest"
+)
+
+const load = "control: cards.ctl\ndata: in/my cards.dat\n"
+
+// standIn gives a rig whose sqlldr is a stand-in, on a host that is set to Chinese.
+func standIn(t *testing.T, rows string) *tasktest.Rig {
+	connection := &types.Connection{Type: types.ConnectionTypeOracle, URL: "db.example/dw", User: "etl", Password: tasktest.Password}
+	rig := tasktest.New(t, sqlloader.Type{}, connection)
+	connection.Options = map[string]string{"sqlldr": rig.Install("sqlldr")}
+	rig.Env = append(rig.Env, "NLS_LANG=SIMPLIFIED CHINESE_CHINA.ZHS16GBK")
+	rig.Write("cards.ctl", "")
+	rig.Write("in/my cards.dat", strings.ReplaceAll(rows, " ", "\n")+"\n")
+	return rig
+}
+
+func TestCountsAreOutputs(t *testing.T) {
+	rig := standIn(t, "a")
+	done := rig.Run(batch.Succeeded, load+"direct: true")
+	assert.Equal(t, map[string]string{"read": "1", "loaded": "1", "rejected": "0", "discarded": "0", "skipped": "0"}, done.Outputs)
+	assert.Nil(t, done.Warning)
+	assert.Contains(t, done.Log, "1 Row successfully loaded")
+	assert.Equal(t, `userid='etl/"`+tasktest.Password+`"@//db.example:1521/dw'`+"\n", rig.Read("logon"))
+	assert.Contains(t, rig.Read("calls"), "errors=0 direct=true data='")
+	assert.NotContains(t, rig.Read("calls"), tasktest.Password)
+}
+
+func TestRejectsWithinTheAllowanceWarn(t *testing.T) {
+	rig := standIn(t, strings.Repeat("a ", 998)+"bad bad")
+	done := rig.Run(batch.Succeeded, load+"allowed_rejects: 2")
+	assert.Equal(t, []string{"1000", "998", "2"}, []string{done.Outputs["read"], done.Outputs["loaded"], done.Outputs["rejected"]})
+	assert.Contains(t, done.Warning.Text, "2 rows were rejected")
+	assert.Equal(t, "bad\nbad\n", rig.Read(filepath.Base(done.Outputs["bad_file"])))
+	assert.NotNil(t, standIn(t, "a skip").Run(batch.Succeeded, load).Warning)
+}
+
+func TestADiscontinuedLoadFailsAndHasCommitted(t *testing.T) {
+	for rows, class := range map[string]types.FailureClass{"a bad a": types.FailureClassDuplicate, "a full a": types.FailureClassSpace} {
+		done := standIn(t, rows).Run(batch.Failed, load+"success: exit_code < 3")
+		assert.True(t, done.Partial, rows)
+		assert.Equal(t, class, done.Error.Class)
+	}
+	assert.False(t, standIn(t, "bad a").Run(batch.Failed, load).Partial)
+	standIn(t, "a cut").Run(batch.Lost, load)
+}
+
+func TestCountsThatAreMissingAreNotZero(t *testing.T) {
+	rig := standIn(t, "a bad")
+	rig.Write("mute", "")
+	done := rig.Run(batch.Failed, load+"allowed_rejects: 5")
+	assert.Contains(t, done.Error.Text, "no totals")
+	assert.NotContains(t, done.Outputs, "rejected")
+}
+
+func TestALogInChinese(t *testing.T) {
+	rig := standIn(t, "a a bad")
+	assert.Equal(t, "2", rig.Run(batch.Succeeded, load+"allowed_rejects: 1\nparameters: [{name: NLS_LANG, value: SIMPLIFIED CHINESE}]").Outputs["loaded"])
+}
+
+func TestOnlyAPassingLogonFailureIsRetried(t *testing.T) {
+	rig := standIn(t, "a")
+	assert.Contains(t, rig.Run(batch.Failed, "{control: absent.ctl, data: a}").Error.Text, "SQL*Loader-500")
+	rig.Write("down", "")
+	assert.True(t, rig.Run(batch.Failed, load).NothingRan)
+	rig.Connection.Password = "wrong"
+	done := rig.Run(batch.Failed, load)
+	assert.False(t, done.NothingRan)
+	assert.Equal(t, "ORA-01017", done.Error.ErrorCode)
+}
+
+func TestAStopAfterACommitIsPartial(t *testing.T) {
+	for rows, partial := range map[string]bool{"a hang": true, "hang": false} {
+		rig := standIn(t, rows)
+		stop, wait := rig.Start(load)
+		rig.Await("started")
+		stop()
+		assert.Equal(t, partial, wait(batch.Stopped).Partial)
+	}
+}

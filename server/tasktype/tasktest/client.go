@@ -1,0 +1,53 @@
+package tasktest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"daybreak/api/types"
+	"daybreak/server/tasktype/database"
+)
+
+// Client is a test's own session on a database.
+type Client struct {
+	*database.Session
+	t       testing.TB
+	dialect types.ConnectionType
+}
+
+// Connect opens a session that lasts as long as the test.
+func Connect(t testing.TB, connection *types.Connection) Client {
+	t.Helper()
+	pool, ignore := new(database.Pool), func(string) {}
+	session, err := pool.Open(t.Context(), connection, database.Host{Getenv: os.Getenv, Say: ignore, Event: ignore})
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		session.Close()
+		pool.Close()
+	})
+	return Client{session, t, connection.Type}
+}
+
+// Do runs a script, and gives the first value that its last statement gave.
+func (c Client) Do(script string) string {
+	c.t.Helper()
+	statements, err := database.Prepare(c.dialect, script, func(string) (database.Value, bool) { return database.Value{}, false })
+	require.NoError(c.t, err)
+	var reply database.Reply
+	for _, statement := range statements {
+		reply, err = c.Run(c.t.Context(), statement)
+		require.NoError(c.t, err, statement.Text)
+	}
+	if len(reply.Row) == 0 {
+		return ""
+	}
+	return reply.Row[0].Text
+}
+
+// Await returns once a query gives the value.
+func (c Client) Await(want, query string) {
+	c.t.Helper()
+	Eventually(c.t, query, func() bool { return c.Do(query) == want })
+}

@@ -1,0 +1,87 @@
+package tasktest
+
+import (
+	"bytes"
+	"database/sql"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	_ "github.com/go-sql-driver/mysql" // the driver that waits for the server
+	"github.com/stretchr/testify/require"
+
+	"daybreak/api/types"
+)
+
+// keeper runs its arguments until its standard input closes, which it does however the test process ends.
+const keeper = `exec 3<&0; "$@" & server=$!; (read -r _ <&3; kill -KILL $server) >/dev/null 2>&1 & wait $server`
+
+// MariaDB starts a server that lasts as long as the test, and gives a connection to its empty database.
+func MariaDB(t testing.TB) *types.Connection {
+	t.Helper()
+	server, err := exec.LookPath("mariadbd")
+	if err != nil {
+		server, err = exec.LookPath("/usr/sbin/mariadbd")
+	}
+	if err != nil {
+		const missing = "MariaDB's server is not installed: put mariadbd and mariadb-install-db on PATH"
+		if os.Getenv("CI") != "" {
+			t.Fatal(missing)
+		}
+		t.Skip(missing)
+	}
+	dir, port := t.TempDir(), FreePort(t)
+	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--skip-name-resolve",
+		"--innodb-log-file-size=4M", "--innodb-buffer-pool-size=16M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"}
+	if os.Geteuid() == 0 {
+		options = append(options, "--user=root")
+	}
+	output, err := exec.CommandContext(t.Context(), "mariadb-install-db", append(options, "--skip-test-db")...).CombinedOutput()
+	require.NoError(t, err, "mariadb-install-db: %s", output)
+	setup := filepath.Join(dir, "setup.sql")
+	require.NoError(t, os.WriteFile(setup, []byte("CREATE DATABASE dw CHARACTER SET utf8mb4;\n"+
+		"CREATE USER etl IDENTIFIED BY '"+Password+"';\nGRANT ALL ON dw.* TO etl;\n"), 0o600))
+
+	var log bytes.Buffer
+	process := exec.Command("sh", append(append([]string{"-c", keeper, "sh", server}, options...),
+		"--bind-address=127.0.0.1", "--port="+port, "--socket=s", "--init-file="+setup)...)
+	process.Stderr = &log
+	lifeline, err := process.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, process.Start())
+	ended := make(chan struct{})
+	go func() {
+		_ = process.Wait()
+		close(ended)
+	}()
+	t.Cleanup(func() {
+		_ = lifeline.Close()
+		<-ended
+	})
+
+	db, err := sql.Open("mysql", "etl:"+Password+"@tcp(127.0.0.1:"+port+")/dw")
+	require.NoError(t, err)
+	defer db.Close()
+	for limit := time.After(time.Minute); db.PingContext(t.Context()) != nil; {
+		select {
+		case <-ended:
+			t.Fatalf("MariaDB did not start:\n%s", &log)
+		case <-limit:
+			t.Fatal("MariaDB did not answer within a minute")
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return &types.Connection{Type: types.ConnectionTypeMysql, URL: "mysql://127.0.0.1:" + port + "/dw", User: "etl", Password: Password}
+}
+
+// FreePort gives a port of this host on which nothing listens.
+func FreePort(t testing.TB) string {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}

@@ -1,0 +1,123 @@
+// Package tasktest gives the tests of task types what they run against: a throwaway MariaDB, stand-ins for the
+// commercial tools, and a rig that executes one action without a runner. Only tests import it.
+package tasktest
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"github.com/stretchr/testify/require"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/process"
+)
+
+// Password needs escaping in a URL and quoting for a tool.
+const Password = "p@ss/w:rd #1"
+
+// Rig executes actions of one type in a folder of its own.
+type Rig struct {
+	Folder
+	Type       tasktype.Type
+	Connection *types.Connection
+	Job        batch.Job // what each job starts from
+	Env        []string
+}
+
+// New makes a rig for the data date 2026-01-31. Its actions use the connection, if there is one.
+func New(t testing.TB, kind tasktype.Type, connection *types.Connection) *Rig {
+	return &Rig{Folder: Folder{t, t.TempDir()}, Type: kind, Connection: connection, Env: []string{"PATH=" + os.Getenv("PATH")},
+		Job: batch.Job{Values: map[string]string{"DATA_DATE": "2026-01-31", "DATA_YMD": "20260131"}, StopGrace: time.Second}}
+}
+
+// Done is an execution that has ended. Nothing in it is masked.
+type Done struct {
+	batch.Result
+	Log    string
+	Events []string
+}
+
+// Action reads an action from YAML, and gives it the rig's connection.
+func (r *Rig) Action(text string) *types.Action {
+	action := new(types.Action)
+	require.NoError(r.t, yaml.UnmarshalWithOptions([]byte(text), action, yaml.Strict()))
+	if r.Connection != nil {
+		action.Connection = "c"
+	}
+	return action
+}
+
+// Faults checks an action, and gives each fault as "field: text".
+func (r *Rig) Faults(text string) string {
+	var lines []string
+	for _, fault := range r.Type.Check(r.Action(text), &batch.Definitions{Connections: map[string]*types.Connection{"c": r.Connection}}) {
+		lines = append(lines, fault.Field+": "+fault.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Run executes an action and requires the given outcome.
+func (r *Rig) Run(want batch.Outcome, text string) Done {
+	r.t.Helper()
+	_, wait := r.Start(text)
+	return wait(want)
+}
+
+// Start begins to execute an action, which must pass its checks.
+func (r *Rig) Start(text string) (stop func(), wait func(want batch.Outcome) Done) {
+	r.t.Helper()
+	require.Empty(r.t, r.Faults(text))
+	job, log, scratch := r.Job, new(record), r.t.TempDir()
+	job.Ticket, job.Action = batch.Ticket{Attempt: 7, Token: rand.Text()}, r.Action(text)
+	job.Connections = map[string]*types.Connection{"c": r.Connection}
+	x := tasktype.NewExecution(tasktype.Site{Work: r.Dir, Env: tasktype.NewEnvironment(r.Env, nil), Processes: new(process.Spawner)}, &job)
+	x.Log, x.Event, x.Scratch = log, log.event, filepath.Join(scratch, "7")
+	require.NoError(r.t, x.Resolve())
+	ctx, stop := context.WithCancel(r.t.Context())
+	ended := make(chan batch.Result, 1)
+	go func() { ended <- r.Type.Run(ctx, x) }()
+	return stop, func(want batch.Outcome) Done {
+		r.t.Helper()
+		done := Done{Result: <-ended}
+		stop()
+		done.Log, done.Events = log.Recent(), log.events
+		require.Equal(r.t, want, done.Outcome, "%+v\n%s", done.Error, done.Log)
+		left, err := os.ReadDir(scratch)
+		require.NoError(r.t, err)
+		require.Empty(r.t, left, "scratch files may hold passwords")
+		return done
+	}
+}
+
+type record struct {
+	mutex  sync.Mutex
+	text   strings.Builder
+	events []string
+}
+
+func (r *record) Write(p []byte) (int, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.text.Write(p)
+}
+
+func (r *record) Recent() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.text.String()
+}
+
+func (r *record) event(text string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.events = append(r.events, text)
+}

@@ -1,0 +1,117 @@
+package tasktype
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"daybreak/server/batch"
+	"daybreak/server/expr"
+	"daybreak/server/tasktype/process"
+)
+
+const (
+	// askTimeout bounds a short question to a tool, such as a job's state.
+	askTimeout = 5 * time.Minute
+	maxAnswer  = 4 << 20
+)
+
+// WritePrivate writes lines to a scratch file that only the owner can read: the way to hand a tool a password.
+// The caller removes the file. A value with a line break would be read as another setting, and is refused.
+func (x *Execution) WritePrivate(ending string, lines ...string) (path string, err error) {
+	for _, line := range lines {
+		if strings.ContainsAny(line, "\r\n") {
+			return "", batch.Invalid(batch.Say("task.line_break", "a parameter or logon holds a line break, which this tool cannot take"))
+		}
+	}
+	path = x.Scratch + ending
+	return path, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600)
+}
+
+// Ask runs a program that answers quickly, and gives its output instead of logging it. A stop does not end it, since
+// that is how a remote job is stopped and seen to have ended.
+func (x *Execution) Ask(ctx context.Context, program process.Program) (string, process.Exit, error) {
+	var answer head
+	exit, err := x.AskInto(ctx, program, &answer)
+	return answer.String(), exit, err
+}
+
+// AskInto is Ask for an answer of any length.
+func (x *Execution) AskInto(ctx context.Context, program process.Program, answer io.Writer) (process.Exit, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), askTimeout)
+	defer cancel()
+	program.Output, program.Token = x.Decoding(answer), program.Token+"-ask"
+	return x.Processes.Run(ctx, program)
+}
+
+// KeepRCD adds the output rcd if the action's success reads rcd, as those that come from JCI do.
+func (x *Execution) KeepRCD(seen Seen, parts ...string) {
+	if x.Action.Success != "" && slices.Contains(expr.Names(x.Action.Success), RCDOutput) {
+		seen.Outputs[RCDOutput] = strings.Join(parts, ";")
+	}
+}
+
+// head keeps the beginning of what is written to it.
+type head struct{ strings.Builder }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.Builder.Write(p[:min(len(p), maxAnswer-h.Len())])
+	return len(p), nil
+}
+
+// TakeFile copies a file that a tool may have written to each of the writers, as UTF-8, and removes it.
+func (x *Execution) TakeFile(path string, to ...io.Writer) {
+	file, err := OpenScratch(path)
+	if err != nil {
+		return
+	}
+	defer os.Remove(path)
+	defer file.Close()
+	decoding := x.Decoding(io.MultiWriter(to...))
+	_, _ = io.Copy(decoding, file) // what could not be read counts as not reported
+	_ = decoding.Close()
+}
+
+// Lines is a writer that calls a function with each line, less its ending. It cuts a line after 64 KiB.
+type Lines struct {
+	Each    func(line string)
+	pending []byte
+}
+
+func (l *Lines) Write(p []byte) (int, error) {
+	for _, b := range p {
+		if b == '\n' {
+			l.Each(strings.TrimSuffix(string(l.pending), "\r"))
+			l.pending = l.pending[:0]
+		} else if len(l.pending) < 64<<10 {
+			l.pending = append(l.pending, b)
+		}
+	}
+	return len(p), nil
+}
+
+// Flush passes on a last line that has no ending.
+func (l *Lines) Flush() {
+	if len(l.pending) > 0 {
+		_, _ = l.Write([]byte{'\n'})
+	}
+}
+
+// Pacer spaces out the questions to a remote job: quickly at first, then every five seconds.
+type Pacer struct{ pause time.Duration }
+
+// Wait pauses. It returns early if ctx ends meanwhile, but not if it had ended before.
+func (p *Pacer) Wait(ctx context.Context) {
+	p.pause = min(max(2*p.pause, 50*time.Millisecond), 5*time.Second)
+	if ctx.Err() != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	select {
+	case <-time.After(p.pause):
+	case <-ctx.Done():
+		p.pause = 0
+	}
+}
