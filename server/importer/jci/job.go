@@ -12,6 +12,7 @@ import (
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/expr"
 	"daybreak/server/schema"
 )
 
@@ -42,7 +43,32 @@ func (v *Conversion) jobs(top *object, file fileSettings) []types.CommandTask {
 		j.convert(file)
 		v.origins[fmt.Sprintf("commands[0].tasks[%d]", i)] = j.field
 	}
+	keepResults(tasks)
 	return tasks
+}
+
+// keepResults has each task that a condition looks at keep its rcd, which a task does if its own expression names it.
+func keepResults(tasks []types.CommandTask) {
+	watched := map[string]bool{}
+	for i := range tasks {
+		if tasks[i].Type == types.TaskTypeCondition {
+			watched[tasks[i].ReplicateTask] = true
+		}
+	}
+	for i := range tasks {
+		task := &tasks[i]
+		if !watched[task.ID] || slices.Contains(expr.Names(task.Success), "rcd") {
+			continue
+		}
+		switch {
+		case task.Success != "":
+			task.Success = "(" + task.Success + ") and rcd != None"
+		case task.Run != "":
+			task.Success = "rcd == '0'"
+		case task.Query != "" || task.Procedure != "" || task.ReplicateAction == "status":
+			task.Success = "rcd != None"
+		}
+	}
 }
 
 // jobKey gives the key of a job that a task's key comes from.
