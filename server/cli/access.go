@@ -19,7 +19,7 @@ import (
 func (c *cli) roleFlag(cmd *cobra.Command, role *types.Role) {
 	cmd.Flags().StringVar((*string)(role), "role", "", "the `ROLE`: viewer, operator, editor or admin")
 	c.completeFlag(cmd, "role", "ROLE")
-	require(cmd, "role")
+	requireFlags(cmd, "role")
 }
 
 func passwordFlag(cmd *cobra.Command, piped *bool) {

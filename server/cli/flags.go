@@ -91,8 +91,8 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, errors.New("write a time as 2026-01-31T01:30:00+08:00, as '2026-01-31 01:30' or as 01:30")
 }
 
-// require marks flags that a verb cannot do without.
-func require(cmd *cobra.Command, names ...string) {
+// requireFlags marks flags that a verb cannot do without.
+func requireFlags(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}

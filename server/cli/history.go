@@ -110,7 +110,7 @@ func (c *cli) outcomes() *cobra.Command {
 	cmd.Flags().StringVar(&params.From, "from", "", "the first data `DATE`")
 	cmd.Flags().StringVar(&params.To, "to", "", "the last data `DATE`")
 	cmd.Flags().StringVar(&search, "search", "", "only commands that hold this `TEXT`")
-	require(cmd, "from", "to")
+	requireFlags(cmd, "from", "to")
 	return cmd
 }
 

@@ -32,7 +32,7 @@ func (c *cli) backfill() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&request.From, "from", "", "the first data `DATE`")
 	cmd.Flags().StringVar(&request.To, "to", "", "the last data `DATE`")
-	require(cmd, "from", "to")
+	requireFlags(cmd, "from", "to")
 	paramsFlag(cmd, &request.Params)
 	previewFlag(cmd, &request.DryRun)
 	c.waitFlag(cmd, &wait)
@@ -116,6 +116,6 @@ func (c *cli) skipDate() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&request.DataDate, "date", "", "the data `DATE`")
 	reasonFlag(cmd, &request.Reason)
-	require(cmd, "date", "reason")
+	requireFlags(cmd, "date", "reason")
 	return cmd
 }

@@ -51,6 +51,6 @@ func (c *cli) variable() *cobra.Command {
 	})
 	preview.Flags().StringVar(&date, "date", "", "the data `DATE`")
 	c.commandFlag(preview, &command, "use the calendar and params of this `COMMAND`")
-	require(preview, "date")
+	requireFlags(preview, "date")
 	return group("variable", "Preview a variable", preview)
 }

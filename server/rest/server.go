@@ -26,8 +26,6 @@ const apiBase = "/api/v1"
 
 // Server holds the services that the handlers call.
 type Server struct {
-	server.StrictServerInterface // nil, until every operation has its handler
-
 	Auth     *auth.Service
 	Alerts   *alert.Service
 	History  *history.Service

@@ -31,7 +31,7 @@ func (r today) save(content string) {
 		require.NoError(r.t, err)
 		return files[0].Arrived
 	}
-	r.clock.Advance(time.Now().Sub(r.clock.Now()))
+	r.clock.Advance(time.Since(r.clock.Now()))
 	r.apply(content)
 	r.until("files are stamped later", func() bool { return stamp().After(r.clock.Now()) })
 }
