@@ -1206,6 +1206,7 @@ components:
             enabled: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Default: true"}
             params: {$ref: "#/components/schemas/Values"}
             dir: {type: string, description: "The base of relative paths and the tasks' working folder"}
+            agent: {type: string, description: "The group of agents that has its files and runs its tasks. Default: the server's host"}
             max_parallel: {type: integer, minimum: 1, description: "Tasks at once in one run. Default: 8"}
             max_runs: {type: integer, minimum: 1, description: "Runs under way at once. Default: 1"}
             timeout: {$ref: "#/components/schemas/Duration"}
@@ -1241,6 +1242,7 @@ components:
         needs: {type: array, items: {$ref: "#/components/schemas/Need"}}
         for_each: {type: array, items: {type: string}}
         except: {type: array, items: {type: array, items: {type: string}}, description: "Combinations that do not exist, in the order of for_each"}
+        feeds: {type: array, items: {type: string}, description: Feeds whose files must be registered}
     Relation:
       allOf:
         - {$ref: "#/components/schemas/Placement"}
@@ -1267,6 +1269,7 @@ components:
             rollback: {$ref: "#/components/schemas/Action"}
             pools: {type: object, additionalProperties: {type: integer, minimum: 1}}
             priority: {type: integer, description: Higher starts first}
+            agent: {type: string, description: "The group of agents that runs it. Default: the command's"}
             alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
             used_by: {type: array, items: {type: string}, description: Set by the server under /tasks}
     TaskType: {type: string, enum: [shell, condition, sql, procedure, datastage, sqlloader, sqr, replicate, http]}

@@ -113,7 +113,7 @@ func callsSay(call *ast.CallExpr) bool {
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
 		name = selector.Sel
 	}
-	return name != nil && name.Name == "Say"
+	return name != nil && name.Name == "Say" && len(call.Args) > 1
 }
 
 func readSaying(t *testing.T, place string, call *ast.CallExpr) saying {

@@ -1070,6 +1070,8 @@ type Command struct {
 	// Embedded struct due to allOf(#/components/schemas/Meta)
 	Meta `yaml:",inline"`
 	// Embedded fields due to inline allOf schema
+	// Agent The group of agents that has its files and runs its tasks. Default: the server's host
+	Agent    string      `json:"agent,omitempty,omitzero"`
 	Alerts   []AlertRule `json:"alerts,omitempty,omitzero"`
 	Calendar string      `json:"calendar,omitempty,omitzero"`
 	CatchUp  CatchUp     `json:"catch_up,omitempty,omitzero"`
@@ -1459,9 +1461,12 @@ type Placement struct {
 	Critical     bool     `json:"critical,omitempty,omitzero"`
 
 	// Except Combinations that do not exist, in the order of for_each
-	Except  [][]string `json:"except,omitempty,omitzero"`
-	ForEach []string   `json:"for_each,omitempty,omitzero"`
-	Needs   []Need     `json:"needs,omitempty,omitzero"`
+	Except [][]string `json:"except,omitempty,omitzero"`
+
+	// Feeds Feeds whose files must be registered
+	Feeds   []string `json:"feeds,omitempty,omitzero"`
+	ForEach []string `json:"for_each,omitempty,omitzero"`
+	Needs   []Need   `json:"needs,omitempty,omitzero"`
 
 	// NotBefore Counted from the data date, such as +1d 06:00
 	NotBefore string `json:"not_before,omitempty,omitzero"`
@@ -1827,6 +1832,8 @@ type Task struct {
 	// Embedded struct due to allOf(#/components/schemas/Action)
 	Action `yaml:",inline"`
 	// Embedded fields due to inline allOf schema
+	// Agent The group of agents that runs it. Default: the command's
+	Agent    string         `json:"agent,omitempty,omitzero"`
 	Alerts   []AlertRule    `json:"alerts,omitempty,omitzero"`
 	DoneFlag string         `json:"done_flag,omitempty,omitzero"`
 	Due      *Due           `json:"due,omitempty"`

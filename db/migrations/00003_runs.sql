@@ -127,10 +127,11 @@ CREATE TABLE alerts (
 
 -- Done flags that are still to be written or withdrawn.
 CREATE TABLE flags (
+    agent   TEXT    NOT NULL, -- the group whose host has it
     dir     TEXT    NOT NULL,
     path    TEXT    NOT NULL,
     run_id  BIGINT  NOT NULL,
     present BOOLEAN NOT NULL,
     serial  BIGINT  NOT NULL,
-    PRIMARY KEY (dir, path)
+    PRIMARY KEY (agent, dir, path)
 );

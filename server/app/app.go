@@ -125,7 +125,9 @@ func (s *Server) run(doors []*door) error {
 	}
 	closing.Wait()
 	if err == nil {
-		s.running = s.services.dispatch.Running()
+		for _, count := range s.services.dispatch.Running() {
+			s.running += count
+		}
 		err = s.services.close()
 	}
 	if errors.Is(err, context.Canceled) {

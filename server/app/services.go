@@ -77,7 +77,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		}
 	}
 	if dir != "" {
-		api.Host = runner.Open(runner.Config{Data: dir, Executable: config.Executable, Log: config.Log, Definitions: definitions.Snapshot})
+		api.Host = runner.Gather(runner.Config{Data: dir, Executable: config.Executable, Log: config.Log, Definitions: definitions.Snapshot})
 		s.closers = append(s.closers, func() error { api.Host.Close(); return nil })
 		definitions.OnChange(api.Host.Refresh)
 	}
@@ -86,12 +86,12 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		Ready: func() error { return s.dispatch.Ready() },
 	})
 	s.dispatch = dispatch.New(dispatch.Config{
-		Store: opened, Catalog: definitions, Host: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
-		Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake,
+		Store: opened, Catalog: definitions, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
+		Version: config.Version, Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake,
 	})
 	api.Dispatch = s.dispatch
 	api.Triggers = trigger.New(trigger.Config{
-		Store: opened, Catalog: definitions, Dispatch: s.dispatch, Host: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
+		Store: opened, Catalog: definitions, Dispatch: s.dispatch, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
 	})
 	definitions.OnChange(api.Alerts.Redefined)
 	definitions.OnChange(func() { publish(types.Change{Definitions: true}) })

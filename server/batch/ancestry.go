@@ -13,7 +13,7 @@ func (g *Graph) checkOutputs() (faults []types.Fault) {
 		check := func(field, text string, ownToo bool) {
 			for _, name := range References(text) {
 				task, _, isOutput := SplitOutput(name)
-				if !isOutput || ownToo && task == spec.ID {
+				if !isOutput || ownToo && task == spec.ID || spec.receives(name) {
 					continue
 				}
 				if problem := g.CheckAncestor(spec.ID, task); problem != nil {
@@ -73,4 +73,10 @@ func (g *Graph) descends(spec, ancestor *Spec) bool {
 		}
 	}
 	return false
+}
+
+// receives tells whether a name stands for the path or rows of one of the task's feeds.
+func (s *Spec) receives(name string) bool {
+	feed, value, _ := SplitOutput(name)
+	return (value == "path" || value == "rows") && slices.Contains(s.Feeds, feed)
 }

@@ -31,6 +31,8 @@ type Spec struct {
 	Level int
 	// Names and UndoNames are what the task and its undo action may ask for.
 	Names, UndoNames []string
+	// Group is the group of agents that runs it, its own or its command's.
+	Group string
 	// Demand is the same text for tasks that take the same slots.
 	Demand string
 	Nodes  []int
@@ -109,7 +111,7 @@ func (g *Graph) order() (faults []types.Fault, sorted bool) {
 	tasks := g.Command.Tasks
 	specs := make([]Spec, len(tasks))
 	for i := range tasks {
-		specs[i] = newSpec(&tasks[i], i)
+		specs[i] = newSpec(&tasks[i], i, cmp.Or(tasks[i].Agent, g.Command.Agent))
 		g.specByID[tasks[i].ID] = &specs[i]
 	}
 	parents := make([][]int, len(tasks))
@@ -157,8 +159,8 @@ func (g *Graph) order() (faults []types.Fault, sorted bool) {
 	return faults, true
 }
 
-func newSpec(task *types.CommandTask, entry int) Spec {
-	spec := Spec{CommandTask: task, entry: entry, Names: Names(&task.Action)}
+func newSpec(task *types.CommandTask, entry int, group string) Spec {
+	spec := Spec{CommandTask: task, entry: entry, Group: group, Demand: group + " ", Names: Names(&task.Action)}
 	spec.Names = append(spec.Names, References(task.StartFlag+task.DoneFlag)...)
 	if task.Rollback != nil {
 		spec.UndoNames = Names(task.Rollback)

@@ -87,3 +87,9 @@ type Event struct {
 	At   time.Time
 	Text string
 }
+
+// LocalRunner is the name of the runner on the server's own host. No agent may take it.
+const LocalRunner = "local"
+
+// DefaultGroup is the group of agents that runs tasks without an agent key where the server runs none itself.
+const DefaultGroup = "default"

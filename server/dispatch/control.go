@@ -48,20 +48,23 @@ func (d *Dispatcher) audit(r *plan.Run, by plan.Person, action string, details t
 }
 
 func (d *Dispatcher) consumers(ctx context.Context) plan.Consumers {
-	return func(r *plan.Run) (consumers []plan.Consumer, err error) {
-		found, err := d.config.Store.Consumers(ctx, r.Command, r.DataDate)
-		for _, c := range found {
-			if c.RunID == r.ID {
-				continue
-			}
-			other, err := d.run(ctx, c.RunID)
-			if err != nil {
-				return nil, err
-			}
-			consumers = append(consumers, plan.Consumer{Run: other, Task: c.Consumer, Needed: c.Needed})
+	return func(r *plan.Run) ([]plan.Consumer, error) { return d.consumersOf(ctx, r.Command, r.DataDate, r.ID) }
+}
+
+// consumersOf loads what relied on a command or feed for a date, in all runs but one.
+func (d *Dispatcher) consumersOf(ctx context.Context, source, date string, except int64) (consumers []plan.Consumer, err error) {
+	found, err := d.config.Store.Consumers(ctx, source, date)
+	for _, c := range found {
+		if c.RunID == except {
+			continue
 		}
-		return consumers, err
+		other, err := d.run(ctx, c.RunID)
+		if err != nil {
+			return nil, err
+		}
+		consumers = append(consumers, plan.Consumer{Run: other, Task: c.Consumer, Needed: c.Needed})
 	}
+	return consumers, err
 }
 
 // Stop ends what executes in a run, and starts nothing more of it.

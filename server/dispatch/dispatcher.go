@@ -25,7 +25,10 @@ import (
 type Config struct {
 	Store   *store.Store
 	Catalog *catalog.Catalog
-	Host    *runner.Host // nil for a dispatcher that only answers questions
+	Hosts   *runner.Hosts // nil for a dispatcher that only answers questions
+	Feeds   Feeds
+	// Agents gives the agents that are not revoked. After a change it gives another pointer, and Wake is called.
+	Agents  func() *map[string]plan.Agent
 	Clock   clockwork.Clock
 	Zone    *time.Location
 	Log     *slog.Logger
@@ -57,6 +60,7 @@ type Dispatcher struct {
 	leader   *store.Leader
 	plan     *plan.Plan // nil while the store is in trouble
 	defs     *batch.Definitions
+	agents   *map[string]plan.Agent
 	pending  store.Batch
 	peers    peers
 	watches  map[plan.Gate]context.CancelFunc
@@ -76,7 +80,7 @@ func New(config Config) *Dispatcher {
 	}
 	d.sources.config, d.flags.config, d.flags.wake = config, config, make(chan struct{}, 1)
 	d.trouble.Store(batch.Refuse(batch.KindUnavailable, batch.Say("dispatch.starting", "the server is starting or stopping")))
-	config.Catalog.OnChange(d.poke)
+	config.Catalog.OnChange(d.Wake)
 	return d
 }
 
@@ -97,8 +101,8 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	err := d.reload()
 	close(d.begun)
 	var reports <-chan runner.Report
-	if d.config.Host != nil && err == nil {
-		reports = d.config.Host.Reports()
+	if d.config.Hosts != nil && err == nil {
+		reports = d.config.Hosts.Reports()
 		workers.Go(func() { d.flags.run(ctx) })
 	}
 	alarm := d.config.Clock.NewTimer(time.Hour)
@@ -171,7 +175,7 @@ func (d *Dispatcher) turn(alarm clockwork.Timer, arrived []runner.Report, report
 // after the commit.
 func (d *Dispatcher) round(ctx context.Context, events func() error, answer func()) error {
 	return d.locked(ctx, func() error {
-		defer d.poke() // its timers may have changed
+		defer d.Wake() // its timers may have changed
 		d.begin()
 		refusal := events()
 		if err := d.flush(); err != nil || refusal != nil {
@@ -201,15 +205,22 @@ func (d *Dispatcher) locked(ctx context.Context, work func() error) error {
 func (d *Dispatcher) begin() {
 	d.pending.Now = d.now()
 	d.plan.Advance(d.pending.Now)
-	defs := d.config.Catalog.Snapshot()
-	if defs == d.defs {
+	defs, agents := d.config.Catalog.Snapshot(), d.agents
+	if d.config.Agents != nil {
+		agents = d.config.Agents()
+	}
+	if defs == d.defs && agents == d.agents {
 		return
 	}
-	d.defs = defs
+	d.defs, d.agents = defs, agents
 	limits := plan.Limits{MaxParallel: defs.Settings.MaxParallel, Pools: make(map[string]int, len(defs.Pools))}
 	for id, pool := range defs.Pools {
 		limits.Pools[id] = pool.Slots
 	}
+	if agents != nil {
+		limits.Agents = *agents
+	}
+	limits.NoLocal = d.config.Hosts != nil && d.config.Hosts.NoLocal()
 	d.plan.SetLimits(limits)
 	d.plan.RecheckOutcomes()
 }
@@ -217,7 +228,8 @@ func (d *Dispatcher) begin() {
 // now is as precise as the store, so that a time reads the same from either.
 func (d *Dispatcher) now() time.Time { return d.config.Clock.Now().UTC().Truncate(time.Microsecond) }
 
-func (d *Dispatcher) poke() { nudge(d.wake) }
+// Wake has the dispatcher look at its definitions, agents and timers.
+func (d *Dispatcher) Wake() { nudge(d.wake) }
 
 func nudge(wake chan struct{}) {
 	select {
@@ -231,7 +243,7 @@ func (d *Dispatcher) post(answer func()) {
 	d.inboxLock.Lock()
 	d.inbox = append(d.inbox, answer)
 	d.inboxLock.Unlock()
-	d.poke()
+	d.Wake()
 }
 
 // Ready is nil when the dispatcher can record and start work.
@@ -249,12 +261,12 @@ func (d *Dispatcher) Idle() bool {
 	return len(d.attended) == 0 && d.flags.caughtUp()
 }
 
-// Running counts the tasks that execute.
-func (d *Dispatcher) Running() int {
+// Running counts the tasks that execute, by runner.
+func (d *Dispatcher) Running() map[string]int {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	if d.plan == nil {
-		return 0
+		return nil
 	}
 	return d.plan.Running()
 }

@@ -98,8 +98,13 @@ func (w *flagWriter) run(ctx context.Context) {
 func (w *flagWriter) write(ctx context.Context) (failure *types.Message) {
 	flags, err := w.config.Store.PendingFlags(ctx)
 	var done []store.PendingFlag
+	unreachable := map[string]bool{} // one silent group must not hold up the others' flags for long
 	for _, flag := range flags {
+		if unreachable[flag.Agent] {
+			continue
+		}
 		if err := w.apply(ctx, flag); err != nil {
+			unreachable[flag.Agent] = batch.IsKind(err, batch.KindUnavailable)
 			failure = new(batch.Say("flag.failed", "the done flag {path} of run {run} cannot be updated yet: {error}",
 				"path", flag.Path, "run", flag.RunID, "error", batch.MessageOf(err)))
 		} else {
@@ -119,7 +124,7 @@ func (w *flagWriter) apply(ctx context.Context, flag store.PendingFlag) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	if flag.Present {
-		return w.config.Host.WriteFlag(ctx, flag.Dir, flag.Path, fmt.Sprintf("run %d\n", flag.RunID))
+		return w.config.Hosts.For(flag.Agent).WriteFlag(ctx, flag.Dir, flag.Path, fmt.Sprintf("run %d\n", flag.RunID))
 	}
-	return w.config.Host.Remove(ctx, flag.Dir, flag.Path, "")
+	return w.config.Hosts.For(flag.Agent).Remove(ctx, flag.Dir, flag.Path, "")
 }

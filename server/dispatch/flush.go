@@ -36,7 +36,7 @@ func (d *Dispatcher) flush() error {
 func (d *Dispatcher) commit(changes *plan.Changes) error {
 	b := d.pending
 	d.pending = store.Batch{Now: b.Now}
-	if !changes.Durable() && len(b.Audit)+len(b.Events) == 0 {
+	if !changes.Durable() && len(b.Audit)+len(b.Events) == 0 && !d.peers.acknowledging() {
 		return nil
 	}
 	b.Changes, b.Alerts, b.FlagSerial = changes, d.address(changes.Notices), time.Now().UnixNano()

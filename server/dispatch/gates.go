@@ -26,6 +26,8 @@ func (d *Dispatcher) ask(gates []plan.Gate) error {
 			answer, err = known.need(ctx, gate)
 		case plan.GateOrder:
 			answer, err = known.order(ctx, gate)
+		case plan.GateFeed:
+			answer, err = d.files(ctx, gate)
 		default:
 			d.watch(gate)
 			continue
@@ -54,11 +56,12 @@ func (d *Dispatcher) watch(gate plan.Gate) {
 		})
 	}
 	if gate.Kind == plan.GateQuery {
-		job := d.complete(d.plan.Run(gate.Run).QueryJob(gate.Name))
-		go func() { answer(d.query(ctx, gate.Name, job)) }()
+		r := d.plan.Run(gate.Run)
+		host, job := d.config.Hosts.For(r.Graph.Command.Agent), d.complete(r.QueryJob(gate.Name))
+		go func() { answer(query(ctx, host, gate.Name, job)) }()
 		return
 	}
-	d.config.Host.Watch(ctx, runner.WatchFile(gate.Dir, gate.Path), func(runner.File) { answer(plan.Answer{Met: true}) })
+	d.config.Hosts.For(gate.Group).Watch(ctx, runner.WatchFile(gate.Dir, gate.Path), func(runner.File) { answer(plan.Answer{Met: true}) })
 	// A file that was there has been reported by then. Until that is known, later dates do not overtake this one.
 	time.AfterFunc(batch.Duration(d.defs.Settings.Settle)+500*time.Millisecond, func() { answer(plan.Answer{Why: gate.Question()}) })
 }
@@ -70,8 +73,12 @@ func (d *Dispatcher) dropWatch(gate plan.Gate) {
 	}
 }
 
-func (d *Dispatcher) query(ctx context.Context, name string, job batch.Job) plan.Answer {
-	value, failure, err := d.config.Host.Query(ctx, job)
+// query waits for a runner that is away, as a task would.
+func query(ctx context.Context, host *runner.Host, name string, job batch.Job) plan.Answer {
+	value, failure, err := host.Query(ctx, job)
+	for batch.IsKind(err, batch.KindUnavailable) && ctx.Err() == nil {
+		value, failure, err = host.Query(ctx, job)
+	}
 	if err != nil {
 		failure = &types.Failure{Message: batch.MessageOf(err)}
 	}

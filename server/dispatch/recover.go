@@ -25,8 +25,8 @@ func (d *Dispatcher) reload() error {
 	if was := d.trouble.Swap(nil); was.Message.Code != "dispatch.starting" {
 		d.config.Log.Info("the store is back; dispatch goes on")
 	}
-	d.peers.changed = true
-	d.poke()
+	d.peers.changeAll()
+	d.Wake()
 	nudge(d.flags.wake)
 	d.config.Publish(types.Change{All: true})
 	return nil
@@ -73,11 +73,14 @@ func (d *Dispatcher) fail(err error) {
 		defer d.config.Publish(types.Change{System: true})
 	}
 	d.abandon(trouble)
-	d.poke()
+	d.Wake()
 }
 
 func (d *Dispatcher) abandon(trouble *batch.Error) {
 	d.plan, d.pending, d.resting = nil, store.Batch{}, nil
+	for _, p := range d.peers.heard {
+		p.applied = false // the next plan has yet to see them
+	}
 	d.trouble.Store(trouble)
 	d.rounds.Add(1)
 	for gate := range d.watches {

@@ -1,6 +1,8 @@
 package dispatch
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,59 +17,99 @@ import (
 type peer struct {
 	link *runner.Link
 	plan.Greeting
+	older   []plan.Greeting // an agent's runners of older builds, whose tasks are in Known
 	results []batch.Result
 	events  []batch.Event
 	applied bool
 }
 
-type peers struct {
+// host is the runners of one machine: the current one, and any of older builds that still finish their tasks.
+type host struct {
 	all     []*peer
 	current *peer
 	trouble *types.Message
-	changed bool // since the plan was last told
+}
+
+type peers struct {
+	hosts   map[string]*host
+	changed map[string]bool // since the plan was last told
+	heard   []*peer         // those with reports that are not committed
+}
+
+func (ps *peers) host(name string) *host {
+	if ps.hosts == nil {
+		ps.hosts, ps.changed = map[string]*host{}, map[string]bool{}
+	}
+	if ps.hosts[name] == nil {
+		ps.hosts[name] = &host{}
+	}
+	return ps.hosts[name]
+}
+
+func (ps *peers) changeAll() {
+	for name := range ps.hosts {
+		ps.changed[name] = true
+	}
+}
+
+// acknowledging tells whether results are about to be acknowledged. That takes a commit even if they changed nothing,
+// so that a server that has lost the lead cannot make a runner forget them.
+func (ps *peers) acknowledging() bool {
+	return slices.ContainsFunc(ps.heard, func(p *peer) bool { return p.applied && len(p.results) > 0 })
 }
 
 // returnTime is how long a runner of an older build may take to connect again before its tasks count as lost.
 const returnTime = 5 * time.Second
 
+func greetingOf(name string, hello runner.Hello) plan.Greeting {
+	greeting := plan.Greeting{Name: name, Journal: hello.Journal, HighWater: hello.HighWater, Known: map[batch.Ticket]bool{}}
+	for _, ticket := range hello.Known {
+		greeting.Known[ticket] = true
+	}
+	return greeting
+}
+
 func (d *Dispatcher) hear(report runner.Report) {
-	ps := &d.peers
+	ps, name := &d.peers, report.Link.Runner()
+	h := ps.host(name)
 	if report.Trouble != nil || report.Recovered {
-		ps.trouble, ps.changed = report.Trouble, true
+		h.trouble, ps.changed[name] = report.Trouble, true
 	}
 	if hello := report.Hello; hello != nil {
-		p := &peer{link: report.Link, Greeting: plan.Greeting{
-			Name: hello.Name, Journal: hello.Journal, HighWater: hello.HighWater, Known: map[batch.Ticket]bool{},
-		}}
-		for _, ticket := range hello.Known {
-			p.Known[ticket] = true
+		p := &peer{link: report.Link, Greeting: greetingOf(name, *hello)}
+		for _, older := range hello.Older {
+			maps.Copy(p.Known, greetingOf(name, older).Known)
+			p.older = append(p.older, plan.Greeting{Journal: older.Journal, HighWater: older.HighWater})
 		}
-		if ps.all, ps.changed = append(ps.all, p), true; hello.Current {
-			ps.current, ps.trouble = p, nil
+		if h.all, ps.changed[name] = append(h.all, p), true; hello.Current {
+			h.current, h.trouble = p, nil
 		}
 	}
-	at := slices.IndexFunc(ps.all, func(p *peer) bool { return p.link == report.Link })
+	at := slices.IndexFunc(h.all, func(p *peer) bool { return p.link == report.Link })
 	if at < 0 {
 		return
 	}
-	p := ps.all[at]
+	p := h.all[at]
+	if len(p.results)+len(p.events) == 0 && len(report.Results)+len(report.Events) > 0 {
+		ps.heard = append(ps.heard, p)
+	}
 	p.results, p.events = append(p.results, report.Results...), append(p.events, report.Events...)
 	if !report.Down {
 		return
 	}
 	// What it has reported and we have not acknowledged comes again from its journal.
-	if ps.all = slices.Delete(ps.all, at, at+1); p == ps.current {
-		ps.current, ps.changed = nil, true
+	if h.all = slices.Delete(h.all, at, at+1); p == h.current {
+		h.current, ps.changed[name] = nil, true
 	} else if len(p.Known) > 0 {
-		time.AfterFunc(returnTime, func() { d.post(func() { ps.changed = true; d.poke() }) })
+		time.AfterFunc(returnTime, func() { d.post(func() { ps.changed[name] = true; d.Wake() }) })
 	}
 }
 
 func (d *Dispatcher) applyReports() {
 	ps := &d.peers
-	for _, p := range ps.all {
+	for _, p := range ps.heard {
 		for _, event := range p.events {
-			if a, live := d.plan.Attempt(event.Attempt); live {
+			if a, live := d.plan.Attempt(event.Attempt); live && a.Runner == p.Name {
 				d.pending.Events = append(d.pending.Events, types.TaskEvent{
 					Attempt: a.ID, Run: a.Run, Command: a.Command, DataDate: a.DataDate, Task: a.Task, At: event.At, Text: event.Text,
 				})
@@ -79,63 +121,77 @@ func (d *Dispatcher) applyReports() {
 		}
 		p.applied = true
 	}
-	if !ps.changed {
-		return
-	}
-	ps.changed = false
-	d.config.Publish(types.Change{System: true})
-	if ps.current == nil {
-		d.plan.RunnerDown(ps.trouble)
-		return
-	}
-	var older []plan.Greeting
-	for _, p := range ps.all {
-		if p != ps.current {
-			older = append(older, p.Greeting)
+	for name := range ps.changed {
+		delete(ps.changed, name)
+		d.config.Publish(types.Change{System: true})
+		h := ps.host(name)
+		// An agent that cannot write its journal would take work that another member could do.
+		if h.current == nil || h.trouble != nil && name != batch.LocalRunner {
+			d.plan.RunnerDown(name, h.trouble)
+			continue
 		}
+		older := slices.Clip(h.current.older)
+		for _, p := range h.all {
+			if p != h.current {
+				older = append(older, p.Greeting)
+			}
+		}
+		d.plan.Reconcile(h.current.Greeting, older)
 	}
-	d.plan.Reconcile(ps.current.Greeting, older)
 }
 
 // tellRunners hands out what a commit has recorded, and acknowledges the results in it.
 func (d *Dispatcher) tellRunners(changes *plan.Changes) {
-	if current := d.peers.current; current != nil {
-		jobs := make([]batch.Job, len(changes.Jobs))
-		for i, job := range changes.Jobs {
-			jobs[i] = d.complete(job)
-			current.Known[job.Ticket], current.HighWater = true, job.Seq
-		}
-		if len(jobs) > 0 {
-			current.link.Start(jobs)
-		}
-		for _, ticket := range changes.Traces {
-			current.Known[ticket] = true
-			current.link.Trace(ticket)
+	ps, jobs := &d.peers, map[*peer][]batch.Job{}
+	for _, job := range changes.Jobs {
+		if p := ps.host(job.Runner).current; p != nil {
+			jobs[p] = append(jobs[p], d.complete(job))
+			p.Known[job.Ticket], p.HighWater = true, job.Seq
 		}
 	}
-	for _, p := range d.peers.all {
-		for _, ticket := range changes.Stops {
-			if p.Known[ticket] {
-				p.link.Stop(ticket)
+	for p, jobs := range jobs {
+		p.link.Start(jobs)
+	}
+	for _, order := range changes.Traces {
+		if p := ps.host(order.Runner).current; p != nil {
+			p.Known[order.Ticket] = true
+			p.link.Trace(order.Ticket)
+		}
+	}
+	for _, order := range changes.Stops {
+		for _, p := range ps.host(order.Runner).all {
+			if p.Known[order.Ticket] {
+				p.link.Stop(order.Ticket)
 			}
 		}
-		if p.applied {
-			p.acknowledge()
-		}
 	}
+	ps.heard = slices.DeleteFunc(ps.heard, (*peer).acknowledge)
 }
 
-func (p *peer) acknowledge() {
-	if len(p.results) > 0 {
-		seqs := make([]int64, len(p.results))
-		for i, result := range p.results {
-			if seqs[i] = result.Seq; !result.Lingering {
-				delete(p.Known, result.Ticket)
-			}
-		}
-		p.link.Ack(seqs)
+// acknowledge tells whether the peer's reports were in the commit.
+func (p *peer) acknowledge() bool {
+	if !p.applied {
+		return false
 	}
+	seqs := make([]int64, len(p.results))
+	for i, result := range p.results {
+		if seqs[i] = result.Seq; !result.Lingering {
+			delete(p.Known, result.Ticket)
+		}
+	}
+	p.link.Ack(seqs)
 	p.results, p.events, p.applied = p.results[:0], nil, false
+	return true
+}
+
+// RunsOn tells whether an attempt is live on a runner, which may then write its log.
+func (d *Dispatcher) RunsOn(ctx context.Context, runner string, attempt int64) (runs bool, err error) {
+	err = d.locked(ctx, func() error {
+		a, live := d.plan.Attempt(attempt)
+		runs = live && a.Runner == runner
+		return nil
+	})
+	return runs, err
 }
 
 // complete adds what is looked up at each attempt, so that a corrected password takes effect on resume.

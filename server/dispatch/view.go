@@ -169,7 +169,7 @@ func (d *Dispatcher) Condition(ctx context.Context) types.System {
 		system.Timezone = d.now().In(d.config.Zone).Format("UTC-07:00")
 	}
 	if err := d.locked(ctx, func() error {
-		system.Pause, system.Trouble = d.plan.Pause(), d.peers.trouble
+		system.Pause, system.Trouble = d.plan.Pause(), d.peers.host(batch.LocalRunner).trouble
 		return nil
 	}); err != nil {
 		system.Trouble = new(batch.MessageOf(err))

@@ -26,7 +26,7 @@ func (r *Run) runGates() (gates []Gate) {
 	}
 	if command.StartFlag != "" && r.StartedAt.IsZero() && !r.byHand() && !r.Skipped {
 		path, _ := r.path(wholeRun, command.StartFlag) // checked when the run was created
-		gates = append(gates, Gate{Kind: GateFlag, Dir: command.Dir, Path: path})
+		gates = append(gates, Gate{Kind: GateFlag, Group: command.Agent, Dir: command.Dir, Path: path})
 	}
 	return gates
 }
@@ -55,7 +55,7 @@ func (r *Run) maxRuns() int { return cmp.Or(r.command().MaxRuns, 1) }
 // admit lets runs that have a task ready begin, oldest date first, within max_runs.
 // A run takes no place before then, so one that waits for an earlier date never keeps that date out.
 func (p *Plan) admit() (admitted bool) {
-	if p.pause.Paused || !p.runner.up || len(p.admissions) == 0 {
+	if p.pause.Paused || len(p.admissions) == 0 {
 		return false
 	}
 	for _, command := range slices.Sorted(maps.Keys(p.admissions)) {

@@ -19,16 +19,17 @@ func (r *Run) action(i int) *types.Action {
 }
 
 // start begins an attempt, or the next try of a poll.
-func (p *Plan) start(at place) {
+func (p *Plan) start(at place, taker *runner) {
 	r, i := at.run, at.node
 	if r.task(i).Live == nil {
+		p.receive(r, i)
 		p.open(r, i)
 		p.consume(r, i)
 	}
 	live := p.edit(r, i).Live
 	p.lastSeq++
 	live.Seq, live.Try, live.NextTry = p.lastSeq, live.Try+1, time.Time{}
-	live.Runner, live.Journal = p.runner.name, p.runner.journal
+	live.Runner, live.Journal = taker.name, taker.journal
 	p.record(r.attempt(i, types.TaskStateRunning))
 	p.send(at)
 }
@@ -127,6 +128,9 @@ func (p *Plan) conclude(r *Run, i int, result batch.Result) {
 		t.UndoFailed = result.Outcome != batch.Succeeded && result.Outcome != batch.Bypassed && (!retries || result.Lingering)
 	} else {
 		t.Outputs, t.False = result.Outputs, result.Outcome == batch.Bypassed
+		if len(t.Without) > 0 && t.Warning == nil && result.Outcome == batch.Succeeded {
+			t.Warning = new(withoutFiles(t.Without))
+		}
 		t.Began, t.Partial = t.Began || !result.NothingRan && !t.False, result.Partial
 		t.Done, t.Stale = t.Began && r.passed(i) && !retries, t.Stale && r.passed(i) && !retries
 		if t.State == types.TaskStateFailed && r.passed(i) && !retries {
@@ -210,6 +214,8 @@ func (p *Plan) actAtOnce() (acted bool) {
 			p.conclude(r, i, batch.Result{Outcome: batch.Failed, Error: pollFailure(t.Live.Try, t.Error, types.FailureClassTimeout)})
 		case t.Undo && !r.hasUndoWork(i):
 			p.undone(r, i)
+		case !t.Undo && p.absence(r, i, r.nodes[i].gates) != nil:
+			p.skipFor(r, i, p.absence(r, i, r.nodes[i].gates))
 		default:
 			failure := r.obstacle(i)
 			if _, answer := p.pass(r.nodes[i].gates); answer != nil {

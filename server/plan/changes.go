@@ -24,7 +24,7 @@ type Changes struct {
 
 	// These follow the commit, in this order.
 	Jobs          []Job
-	Traces, Stops []batch.Ticket
+	Traces, Stops []Order
 	Drops, Asks   []Gate
 	Touched       []int64 // the runs that may look different
 }
@@ -32,6 +32,12 @@ type Changes struct {
 // Durable tells whether there is anything to commit.
 func (c *Changes) Durable() bool {
 	return len(c.Runs)+len(c.Tasks)+len(c.Attempts)+len(c.Notices)+len(c.Flags) > 0
+}
+
+// Order names an execution, and the runner that should have it.
+type Order struct {
+	batch.Ticket
+	Runner string
 }
 
 // RunChange is a run whose own row is to be written.

@@ -146,7 +146,7 @@ func (p *Plan) act(r *Run, i int, action types.TaskAction, by Person) {
 func (p *Plan) decide(r *Run, i int, cause types.Cause, state types.TaskState) {
 	t := p.edit(r, i)
 	t.State, t.Cause, t.EndedAt, t.RetryAt = state, cause, p.now, time.Time{}
-	t.Stale, t.False, t.Asked, t.Error, t.Warning = false, false, t.Asked && t.Undo, nil, nil
+	t.Stale, t.False, t.Asked, t.Error, t.Warning, t.Absent = false, false, t.Asked && t.Undo, nil, nil, nil
 	p.config.LastAttempt++
 	attempt := r.blankAttempt(i)
 	attempt.ID, attempt.Kind, attempt.State, attempt.Cause = p.config.LastAttempt, types.AttemptKindDecision, state, cause

@@ -132,7 +132,7 @@ func (p *Plan) SkipDate(r *Run, by Person) error {
 	for i, t := range r.tasks {
 		if t.Stale || r.nodes[i].tallied>>tallyUnfinished&1 != 0 {
 			t = p.edit(r, i)
-			t.State, t.Cause, t.By, t.RetryAt = types.TaskStateSkipped, types.CauseSkip, by, time.Time{}
+			t.State, t.Cause, t.By, t.RetryAt, t.Absent = types.TaskStateSkipped, types.CauseSkip, by, time.Time{}, nil
 			t.Stale, t.False, t.Undo, t.UndoFailed, t.Redo, t.Asked = false, false, false, false, false, false
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 // Flag is a done flag to write or to withdraw.
 type Flag struct {
-	Dir, Path string
-	Run       int64
-	Present   bool
+	Group, Dir, Path string
+	Run              int64
+	Present          bool
 }
 
 func (p *Plan) followTaskFlag(r *Run, i int) {
@@ -19,9 +19,9 @@ func (p *Plan) followTaskFlag(r *Run, i int) {
 		return
 	}
 	if !stands {
-		p.setFlag(r, &p.edit(r, i).Flag, "")
+		p.setFlag(r, r.spec(i).Group, &p.edit(r, i).Flag, "")
 	} else if path, err := r.path(i, template); err == nil {
-		p.setFlag(r, &p.edit(r, i).Flag, path)
+		p.setFlag(r, r.spec(i).Group, &p.edit(r, i).Flag, path)
 	} else if t.Warning == nil {
 		p.edit(r, i).Warning = new(batch.Say("task.flag_unwritten", "its done flag was not written: {error}", "error", batch.MessageOf(err)))
 	}
@@ -38,13 +38,13 @@ func (p *Plan) followRunFlag(r *Run) {
 	}
 	if path != r.Flag {
 		p.editRun(r)
-		p.setFlag(r, &r.Flag, path)
+		p.setFlag(r, r.command().Agent, &r.Flag, path)
 	}
 }
 
 // setFlag writes the flag at a path or, with no path, withdraws the one that is held.
-func (p *Plan) setFlag(r *Run, held *string, path string) {
-	flag := Flag{Dir: r.command().Dir, Path: path, Run: r.ID, Present: true}
+func (p *Plan) setFlag(r *Run, group string, held *string, path string) {
+	flag := Flag{Group: group, Dir: r.command().Dir, Path: path, Run: r.ID, Present: true}
 	if path == "" {
 		flag.Path, flag.Present = *held, false
 	}
@@ -55,11 +55,11 @@ func (p *Plan) setFlag(r *Run, held *string, path string) {
 func (p *Plan) withdrawFlags(r *Run) {
 	if r.Flag != "" {
 		p.editRun(r)
-		p.setFlag(r, &r.Flag, "")
+		p.setFlag(r, r.command().Agent, &r.Flag, "")
 	}
 	for i, t := range r.tasks {
 		if t.Flag != "" {
-			p.setFlag(r, &p.edit(r, i).Flag, "")
+			p.setFlag(r, r.spec(i).Group, &p.edit(r, i).Flag, "")
 		}
 	}
 }

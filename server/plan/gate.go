@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"daybreak/api/types"
+	"daybreak/server/batch"
 )
 
 // GateKind is a kind of fact that the plan cannot know by itself.
@@ -14,8 +15,9 @@ type GateKind uint8
 const (
 	GateNeed  GateKind = iota + 1 // Command's run, or its Task, is met on From, or on every due date from From to To
 	GateOrder                     // Command's dates before To are done
-	GateFlag                      // the file Path, under Dir, is there
+	GateFlag                      // the file Path, under Dir, is there on the host of Group
 	GateQuery                     // the function variable Name of Run has its value
+	GateFeed                      // the files of the feed Command for From that agree with the items in Name are settled
 )
 
 // Gate is a question that the plan asks of the outside world. Tasks and runs with the same question share it.
@@ -23,7 +25,7 @@ type Gate struct {
 	Kind                    GateKind
 	Command, Task, From, To string
 	Range                   bool
-	Dir, Path               string
+	Group, Dir, Path        string
 	Run                     int64
 	Name                    string
 }
@@ -31,9 +33,10 @@ type Gate struct {
 // Answer is what the outside world says of a gate.
 type Answer struct {
 	Met     bool
-	Why     types.Message  // when it is not met
-	Value   string         // of a query
-	Failure *types.Failure // it will never be met, so its tasks fail
+	Why     types.Message    // when it is not met
+	Value   string           // of a query
+	Files   []batch.Delivery // of a feed
+	Failure *types.Failure   // it will never be met, so its tasks fail
 }
 
 type gate struct {

@@ -12,6 +12,7 @@ import (
 // Job is an execution to hand to a runner. It lacks what is looked up at each attempt: secrets, connections, settings.
 type Job struct {
 	batch.Job
+	Runner string
 	// Unknown is what its action may ask for and the run has no value for: secrets, and words that name nothing.
 	Unknown []string
 }
@@ -24,7 +25,7 @@ func (p *Plan) send(at place) {
 		action.Dir, names = spec.Dir, slices.Concat(names, batch.References(spec.Dir)) // an undo works where its task did
 	}
 	job := r.job(i, action, names)
-	job.Ticket, job.Try, job.Deadline = live.Ticket, live.Try, live.Deadline
+	job.Ticket, job.Runner, job.Try, job.Deadline = live.Ticket, live.Runner, live.Try, live.Deadline
 	if action.Expression != "" {
 		job.Tasks = map[string]batch.TaskFacts{}
 		for _, id := range append(expr.Tasks(action.Expression), action.ReplicateTask) {

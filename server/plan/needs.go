@@ -76,10 +76,13 @@ func (p *Plan) taskGates(r *Run, i int) ([]Gate, phase) {
 	}
 	var gates []Gate
 	if spec := r.spec(i); !r.task(i).Undo {
-		gates = slices.Clip(r.dates(spec).needs)
+		gates = append(slices.Clip(r.dates(spec).needs), r.feedGates(i)...)
 		// The path is not known yet if it names a query.
 		if path, err := r.path(i, spec.StartFlag); err == nil && path != "" {
-			gates = append(gates, Gate{Kind: GateFlag, Dir: r.command().Dir, Path: path})
+			gates = append(gates, Gate{Kind: GateFlag, Group: spec.Group, Dir: r.command().Dir, Path: path})
+		}
+		if p.absence(r, i, gates) != nil {
+			return gates, phaseInstant
 		}
 	}
 	result, _ := p.pass(gates)

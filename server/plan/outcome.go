@@ -96,9 +96,9 @@ func (p *Plan) become(r *Run, state types.RunState) {
 	}
 }
 
-// followTimeout stops a run at its time-out. It waits for the runner, which may hold results from in time.
+// followTimeout stops a run at its time-out. It waits for the runners, which may hold results from in time.
 func (p *Plan) followTimeout(r *Run) {
-	if r.TimeoutAt.IsZero() || r.dormant || !p.runner.up || p.sleepUntil(place{r, wholeRun}, r.TimeoutAt) {
+	if r.TimeoutAt.IsZero() || r.dormant || p.sleepUntil(place{r, wholeRun}, r.TimeoutAt) || p.awaitsNews(r) {
 		return
 	}
 	if r.tally[tallyRollback] == 0 && (r.progressing() || r.tally[tallyHeld] > 0) {

@@ -111,6 +111,6 @@ func (p *Plan) enter(at place, next phase) {
 	default:
 	}
 	if was == phaseQueued {
-		at.run.lanes[at.run.spec(at.node).Demand].waiting--
+		n.lane.waiting--
 	}
 }

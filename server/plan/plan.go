@@ -28,6 +28,9 @@ type Config struct {
 type Limits struct {
 	MaxParallel int // on each runner
 	Pools       map[string]int
+	Agents      map[string]Agent
+	// NoLocal means that the server's host runs nothing.
+	NoLocal bool
 }
 
 // Plan holds the runs that are loaded, and the slots, timers and gates that they share.
@@ -43,7 +46,10 @@ type Plan struct {
 	live      map[int64]place   // by attempt
 	lastSeq   int64
 
-	runner   runner
+	runners         map[string]*runner
+	groups          map[string][]*runner
+	runnersRevision int64
+
 	poolUsed map[string]int
 	classes  map[string]*class
 	arrivals int64
@@ -71,16 +77,13 @@ const wholeRun = -1
 func New(config Config) *Plan {
 	p := &Plan{
 		config: config, runs: map[int64]*Run{}, byCommand: map[string][]*Run{}, live: map[int64]place{},
-		poolUsed: map[string]int{}, classes: map[string]*class{}, gates: map[Gate]*gate{},
+		runners: map[string]*runner{}, poolUsed: map[string]int{}, classes: map[string]*class{}, gates: map[Gate]*gate{},
 		awaited: map[string]map[string]map[Gate]bool{}, admissions: map[string]bool{},
 		timers: queue[timer]{less: func(a, b timer) bool { return a.at.Before(b.at) }},
 	}
 	p.Advance(config.Now)
 	return p
 }
-
-// SetLimits takes effect for what starts from now on.
-func (p *Plan) SetLimits(limits Limits) { p.limits = limits }
 
 // SetPause holds back or lets go everything that has not started.
 func (p *Plan) SetPause(pause types.Pause) {
@@ -141,6 +144,3 @@ func (p *Plan) Wake(r *Run) {
 
 // Awake tells whether a run goes on by itself.
 func (r *Run) Awake() bool { return !r.dormant && r.progressing() }
-
-// Running counts the executions that hold a slot.
-func (p *Plan) Running() int { return p.runner.used }

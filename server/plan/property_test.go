@@ -216,7 +216,9 @@ func (n *night) act(t *rapid.T) {
 	case "stop run":
 		do = func(request Request) ([]types.Step, error) { return n.plan.Stop(r, request) }
 	default:
-		do = func(request Request) ([]types.Step, error) { return n.plan.Control(r, task, types.TaskAction(action), request) }
+		do = func(request Request) ([]types.Step, error) {
+			return n.plan.Control(r, task, types.TaskAction(action), request)
+		}
 	}
 	dry := request
 	dry.DryRun = true
@@ -302,7 +304,7 @@ func (n *night) morning(t *rapid.T) {
 			n.check(t)
 		}
 		if !slices.ContainsFunc(n.ids, func(id int64) bool { return n.view(id).State != "succeeded" || n.view(id).Stale > 0 }) {
-			require.Zero(t, n.plan.Running())
+			require.Empty(t, n.plan.Running())
 			require.Empty(t, slices.DeleteFunc(slices.Collect(maps.Values(n.plan.poolUsed)), func(used int) bool { return used == 0 }))
 			return
 		}

@@ -45,7 +45,7 @@ func (e *explainer) task(i int) types.Message {
 	case phaseChecking, phaseGate:
 		return e.gateReason(n.gates)
 	case phaseQueued:
-		return e.slotReason(r, r.spec(i).Pools)
+		return e.slotReason(r, n.lane.class)
 	default:
 		return e.liveReason(t)
 	}
@@ -75,6 +75,8 @@ func (r *Run) endReason(i int) types.Message {
 		return batch.Say("task.stopped_timeout", "stopped when the run timed out")
 	case t.State == types.TaskStateStopped:
 		return batch.Say("task.stopped", "stopped by {by}{reason}", "by", t.By.Name, "reason", t.By.aside())
+	case t.Absent != nil:
+		return t.Absent.reason()
 	case t.State == types.TaskStateSkipped && t.Cause != types.CauseSkip:
 		return batch.Say("task.not_due", "not due on {date}", "date", r.DataDate)
 	case t.State == types.TaskStateSkipped:
@@ -223,6 +225,9 @@ func (key Gate) Question() types.Message {
 	switch key.Kind {
 	case GateFlag:
 		return batch.Say("wait.flag", "waits for the file {path}", "path", key.Path)
+	case GateFeed:
+		feed, _ := key.Feed()
+		return batch.Say("wait.feed", "looks up the files of {feed}", "feed", feed)
 	case GateQuery:
 		return batch.Say("wait.query", "waits for the query of {name}", "name", key.Name)
 	default:
@@ -234,8 +239,10 @@ func (p *Plan) liveReason(t *Task) types.Message {
 	switch {
 	case t.Live == nil:
 		return types.Message{}
-	case !p.runner.up:
+	case !p.runner(t.Live.Runner).up && t.Live.Runner == batch.LocalRunner:
 		return batch.Say("task.unreachable", "its runner is unreachable; the task is not started anywhere else")
+	case !p.runner(t.Live.Runner).up:
+		return batch.Say("task.agent_unreachable", "agent unreachable: {agent}; the task is not started anywhere else", "agent", t.Live.Runner)
 	case t.State == types.TaskStateStopping && !t.Live.Stop:
 		return batch.Say("task.timing_out", "it has timed out, and its processes are being ended")
 	case t.State == types.TaskStateStopping:
@@ -244,18 +251,18 @@ func (p *Plan) liveReason(t *Task) types.Message {
 	return types.Message{}
 }
 
-func (p *Plan) slotReason(r *Run, demand map[string]int) types.Message {
-	if !r.Admitted || p.pause.Paused || !p.runner.up {
+func (p *Plan) slotReason(r *Run, c *class) types.Message {
+	if !r.Admitted || p.pause.Paused {
 		return p.runWait(r)
 	}
-	if pool := p.shortPool(demand, nil); pool != "" {
+	if pool := p.shortPool(c.pools, nil); pool != "" {
 		return batch.Say("wait.pool", "waits for slots in the pool {pool}", "pool", pool)
 	}
 	if r.used >= r.maxParallel() {
 		return batch.Say("wait.parallel", "waits its turn: the run takes {limit} tasks at once (max_parallel)", "limit", r.maxParallel())
 	}
-	if pool := p.shortPool(demand, p.limits.Pools); pool != "" && p.runner.used < p.limits.MaxParallel {
+	if pool := p.shortPool(c.pools, p.limits.Pools); pool != "" && p.pick(c) != nil {
 		return batch.Say("wait.pool_turn", "waits behind a task that needs more of the pool {pool}", "pool", pool)
 	}
-	return batch.Say("wait.runner_full", "waits its turn: the runner takes {limit} tasks at once (the setting max_parallel)", "limit", p.limits.MaxParallel)
+	return p.runnerWait(c)
 }

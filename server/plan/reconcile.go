@@ -2,19 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
 )
-
-// runner is the process that takes new work.
-type runner struct {
-	name, journal string
-	up            bool
-	trouble       *types.Message
-	used          int
-}
 
 // Greeting is what a runner says of itself when it connects.
 type Greeting struct {
@@ -25,16 +18,20 @@ type Greeting struct {
 	Known     map[batch.Ticket]bool
 }
 
-// Reconcile sets the live attempts against what the connected runners know. Current takes new work; older ones only
+// Reconcile sets the live attempts of a host against what its runners know. Current takes new work; older ones only
 // finish theirs. An attempt is sent again only if its runner provably never received it.
 func (p *Plan) Reconcile(current Greeting, older []Greeting) {
 	p.reviewTasks()
-	p.runner.name, p.runner.journal, p.runner.up, p.runner.trouble = current.Name, current.Journal, true, nil
+	host := p.runner(current.Name)
+	host.journal, host.up, host.trouble = current.Journal, true, nil
 	p.lastSeq = max(p.lastSeq, current.HighWater)
 	runners := append([]Greeting{current}, older...)
 	for _, at := range p.executing() {
 		r, i := at.run, at.node
 		live := r.task(i).Live
+		if live.Runner != current.Name {
+			continue
+		}
 		known := slices.ContainsFunc(runners, func(g Greeting) bool { return g.Known[live.Ticket] })
 		unsent := slices.ContainsFunc(runners, func(g Greeting) bool { return g.Journal == live.Journal && g.HighWater < live.Seq })
 		if !known && unsent && !r.task(i).lingering() {
@@ -42,13 +39,13 @@ func (p *Plan) Reconcile(current Greeting, older []Greeting) {
 			continue
 		}
 		if !known {
-			p.changes.Traces = append(p.changes.Traces, live.Ticket)
+			p.changes.Traces = append(p.changes.Traces, live.order())
 		}
 		if live.Stop {
-			p.changes.Stops = append(p.changes.Stops, live.Ticket)
+			p.changes.Stops = append(p.changes.Stops, live.order())
 		}
 	}
-	p.reviewRuns()
+	p.runnersChanged()
 }
 
 func (p *Plan) resend(at place) {
@@ -65,7 +62,7 @@ func (p *Plan) resend(at place) {
 		}
 	}
 	p.lastSeq++
-	t.Live.Seq, t.Live.Runner, t.Live.Journal = p.lastSeq, p.runner.name, p.runner.journal
+	t.Live.Seq, t.Live.Journal = p.lastSeq, p.runner(t.Live.Runner).journal
 	p.send(at)
 }
 
@@ -80,10 +77,32 @@ func (p *Plan) executing() (places []place) {
 	return places
 }
 
-// RunnerDown holds back new work until the next Reconcile.
-func (p *Plan) RunnerDown(trouble *types.Message) {
-	p.runner.up, p.runner.trouble = false, trouble
-	p.reviewRuns()
+// RunnerDown gives a runner no new work until its next Reconcile. What it has stays with it.
+func (p *Plan) RunnerDown(name string, trouble *types.Message) {
+	host := p.runner(name)
+	host.up, host.trouble = false, trouble
+	p.runnersChanged()
+}
+
+// abandon gives up on the attempts of revoked agents, from which no result will be taken.
+func (p *Plan) abandon() {
+	for _, id := range slices.Sorted(maps.Keys(p.live)) {
+		r, i := p.live[id].run, p.live[id].node
+		live := r.task(i).Live
+		if _, listed := p.limits.Agents[live.Runner]; listed || live.Runner == batch.LocalRunner {
+			continue
+		}
+		result := batch.Result{Outcome: batch.Lost, Error: &types.Failure{
+			Message: batch.Say("task.revoked", "its agent {agent} was revoked before the task's end was recorded", "agent", live.Runner),
+			Advice:  new(batch.Say("advice.revoked", "Make sure that nothing of the task still runs on that host. Then resume it, or force it if its work is complete.")),
+		}}
+		// Its processes may live on, so not even an idempotent task is retried.
+		if p.edit(r, i).Live.Stop = true; r.task(i).lingering() {
+			p.close(r, i, result)
+		} else {
+			p.conclude(r, i, result)
+		}
+	}
 }
 
 // Attempt describes a live attempt, and tells whether there is one with this id.

@@ -90,6 +90,10 @@ type Task struct {
 	Redo       bool `json:",omitempty"` // after the undo it runs, instead of waiting for a resume
 	Again      bool `json:",omitempty"` // it is reset when its live attempt ends
 
+	Absent  *Absence          `json:",omitempty"` // the file for want of which it is skipped
+	Files   map[string]string `json:",omitempty"` // the paths and rows that its feeds gave its latest attempt
+	Without []string          `json:",omitempty"` // the waived files among those
+
 	StartedAt time.Time         `json:",omitzero"`
 	EndedAt   time.Time         `json:",omitzero"`
 	ExitCode  *int              `json:",omitempty"`
@@ -110,6 +114,8 @@ type Live struct {
 	NextTry         time.Time      `json:",omitzero"` // set between the tries of a poll
 	Stop            bool           `json:",omitempty"`
 }
+
+func (l *Live) order() Order { return Order{l.Ticket, l.Runner} }
 
 // executing tells whether a runner has, or should have, the attempt in hand.
 func (l *Live) executing() bool { return l != nil && l.NextTry.IsZero() }

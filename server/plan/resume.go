@@ -136,7 +136,7 @@ func (p *Plan) reset(r *Run, i int, request Request) {
 		t.State = types.TaskStateWaiting
 	}
 	t.Cause, t.By, t.Retries, t.RetryAt, t.Warning = request.cause, request.By, 0, time.Time{}, nil
-	t.Undo, t.Redo, t.UndoFailed, t.Stale, t.False = undo, undo, false, false, false
+	t.Undo, t.Redo, t.UndoFailed, t.Stale, t.False, t.Absent = undo, undo, false, false, false, nil
 	if !undo {
 		t.Done, t.Partial = false, false
 	}

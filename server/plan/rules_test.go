@@ -229,7 +229,7 @@ func TestAJobThatTheRunnerMayHaveHadIsTracedAndNeverSentAgain(t *testing.T) {
 		w.plan.Reconcile(greeting, nil)
 		changes := w.record()
 		require.Empty(t, changes.Jobs)
-		require.Equal(t, []batch.Ticket{ticket}, changes.Traces)
+		require.Equal(t, []Order{{ticket, "local"}}, changes.Traces)
 	}
 	w.plan.Reconcile(Greeting{Journal: "journal"}, nil)
 	require.Equal(t, ticket.Attempt, w.record().Jobs[0].Attempt)

@@ -58,6 +58,7 @@ type node struct {
 	busy      bool
 	queued    bool // for review
 	changed   bool
+	lane      *lane // while it is queued
 	arrival   int64 // its entry in its lane
 	revision  int64
 	wakeAt    int64
@@ -160,6 +161,9 @@ func (r *Run) taskValue(i int, name string) (string, bool) {
 		if list == name {
 			return r.Graph.Nodes[i].Items[at], true
 		}
+	}
+	if value, found := r.task(i).Files[name]; found {
+		return value, true
 	}
 	id, output, isOutput := batch.SplitOutput(name)
 	if !isOutput {

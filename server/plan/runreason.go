@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-
 	"daybreak/api/types"
 	"daybreak/server/batch"
 )
@@ -19,8 +17,6 @@ func (p *Plan) runWait(r *Run) types.Message {
 	case p.pause.Paused:
 		by := Person{p.pause.By, p.pause.Reason}
 		return batch.Say("wait.paused", "all dispatch is paused by {by}{reason}", "by", by.Name, "reason", by.aside())
-	case !p.runner.up:
-		return *cmp.Or(p.runner.trouble, new(batch.Say("wait.runner", "waits for the runner")))
 	}
 	if others := p.underWay(r.Command); len(others) >= r.maxRuns() {
 		return batch.Say("wait.max_runs", "waits for run {run} of {date}: the command takes {limit} at once (max_runs)",
@@ -39,6 +35,9 @@ func (p *Plan) runReason(r *Run) types.Message {
 		return batch.Say("run.stale", "{count} results are stale, such as that of {task}; resume to redo them",
 			"count", count[tallyStale], "task", r.id(r.first(tallyStale)))
 	case r.State == types.RunStateSucceeded && count[tallyWarning] > 0:
+		if files := r.waivedFiles(); len(files) > 0 {
+			return withoutFiles(files)
+		}
 		i := r.first(tallyWarning)
 		return batch.Say("run.warning", "{task} has a warning: {warning}", "task", r.id(i), "warning", *r.task(i).Warning)
 	case r.State == types.RunStateSucceeded:
@@ -85,9 +84,25 @@ func (p *Plan) progressReason(r *Run) types.Message {
 	case r.tally[tallyFailed] > 0 && r.State == types.RunStateRunning:
 		return r.failureReason()
 	case r.used > 0:
-		return types.Message{}
+		return p.silenceIn(r)
 	case r.tally[tallyProgress] == 0:
 		return p.runWait(r)
 	}
 	return (&explainer{Plan: p, run: r}).task(r.first(tallyProgress))
+}
+
+// silenceIn speaks of a task of the run whose runner is unreachable, if there is one.
+func (p *Plan) silenceIn(r *Run) types.Message {
+	for _, member := range p.runners {
+		if member.up || member.used == 0 {
+			continue
+		}
+		for _, t := range r.tasks {
+			if t.Live.executing() && !p.runner(t.Live.Runner).up {
+				return p.liveReason(t)
+			}
+		}
+		break
+	}
+	return types.Message{}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"daybreak/api/types"
+	"daybreak/server/batch"
 )
 
 const defaultMaxParallel = 8
@@ -27,8 +28,10 @@ const (
 )
 
 type class struct {
-	pools map[string]int
-	lanes queue[*lane]
+	pools  map[string]int
+	group  string
+	pinned string // the runner of a poll's earlier tries, which has their log
+	lanes  queue[*lane]
 }
 
 // An entry stands while its task is queued under the same arrival.
@@ -51,13 +54,17 @@ func soonerInRun(a, b entry) bool {
 
 func (p *Plan) enqueue(at place) {
 	r, spec := at.run, at.run.spec(at.node)
-	l := r.lanes[spec.Demand]
+	demand, pinned := spec.Demand, ""
+	if live := r.task(at.node).Live; live != nil {
+		demand, pinned = demand+"@"+live.Runner, live.Runner
+	}
+	l := r.lanes[demand]
 	if l == nil {
-		l = &lane{run: r, class: p.classOf(spec.Demand, spec.Pools), at: laneEmpty, tasks: queue[entry]{less: soonerInRun}}
-		r.lanes[spec.Demand] = l
+		l = &lane{run: r, class: p.classOf(demand, spec, pinned), at: laneEmpty, tasks: queue[entry]{less: soonerInRun}}
+		r.lanes[demand] = l
 	}
 	p.arrivals++
-	r.nodes[at.node].arrival = p.arrivals
+	r.nodes[at.node].lane, r.nodes[at.node].arrival = l, p.arrivals
 	l.tasks.add(entry{spec.Priority, spec.Level, at.node, p.arrivals})
 	switch l.waiting++; l.at {
 	case laneEmpty:
@@ -68,9 +75,9 @@ func (p *Plan) enqueue(at place) {
 	}
 }
 
-func (p *Plan) classOf(demand string, pools map[string]int) *class {
+func (p *Plan) classOf(demand string, spec *batch.Spec, pinned string) *class {
 	if p.classes[demand] == nil {
-		p.classes[demand] = &class{pools: pools, lanes: queue[*lane]{
+		p.classes[demand] = &class{pools: spec.Pools, group: spec.Group, pinned: pinned, lanes: queue[*lane]{
 			less:  func(a, b *lane) bool { return sooner(a.tasks.top(), b.tasks.top()) },
 			moved: func(l *lane, at int) { l.at = at },
 		}}
@@ -116,7 +123,7 @@ func (c *class) head() *lane {
 // fill starts tasks in order while there are slots. A task that does not fit keeps the slots that it needs from
 // those behind it, so one that needs many is not starved.
 func (p *Plan) fill() (started bool) {
-	if p.pause.Paused || !p.runner.up || p.runner.used >= p.limits.MaxParallel {
+	if p.pause.Paused {
 		return false
 	}
 	type turn struct {
@@ -133,10 +140,10 @@ func (p *Plan) fill() (started bool) {
 		offer(c)
 	}
 	reserved := map[string]int{}
-	for turns.Len() > 0 && p.runner.used < p.limits.MaxParallel {
+	for turns.Len() > 0 {
 		next := turns.take()
-		switch l := next.class.head(); {
-		case l == nil:
+		switch l, taker := next.class.head(), p.pick(next.class); {
+		case l == nil || taker == nil:
 		case l.tasks.top() != next.entry:
 			offer(next.class)
 		case p.shortPool(next.class.pools, reserved) != "":
@@ -144,7 +151,7 @@ func (p *Plan) fill() (started bool) {
 				reserved[pool] += slots
 			}
 		default:
-			p.start(place{l.run, next.node})
+			p.start(place{l.run, next.node}, taker)
 			p.reviewTasks()
 			started = true
 			offer(next.class)
@@ -174,7 +181,7 @@ func (p *Plan) holdSlots(at place, live *Live) {
 	use := func(sign int) {
 		if n.slotted {
 			at.run.used += sign
-			p.runner.used += sign
+			p.runner(n.held.Runner).used += sign
 			for pool, slots := range n.held.Pools {
 				p.poolUsed[pool] += sign * slots
 			}

@@ -54,7 +54,7 @@ func (p *Plan) stopTask(r *Run, i int, by Person) {
 		return
 	}
 	if t.Live.Stop = true; t.Live.executing() {
-		p.changes.Stops = append(p.changes.Stops, t.Live.Ticket)
+		p.changes.Stops = append(p.changes.Stops, t.Live.order())
 	}
 	if !t.lingering() {
 		t.State = types.TaskStateStopping

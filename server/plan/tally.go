@@ -24,6 +24,7 @@ const (
 	tallyUnsubmitted
 	tallyLive
 	tallyStopping
+	tallyAbsent
 	tallies
 )
 
@@ -48,6 +49,7 @@ func (r *Run) recount(i int) {
 		tallyUnsubmitted: n.phase == phaseUnsubmitted,
 		tallyLive:        t.Live != nil,
 		tallyStopping:    t.State == types.TaskStateStopping,
+		tallyAbsent:      t.Absent != nil,
 	} {
 		if holds {
 			is |= 1 << tally

@@ -32,14 +32,14 @@ func (p *Plan) View(r *Run, since int64) types.Run {
 	run.Revision, run.Partial = p.revision, since >= r.loadedAt && since <= p.revision
 	// Tasks in a queue share a reason, which changes without a review of each.
 	for _, l := range r.lanes {
-		l.shown.follow(p.slotReason(r, l.class.pools).Text, p.revision)
+		l.shown.follow(p.slotReason(r, l.class).Text, p.revision)
 	}
 	r.shown.follow(p.runWait(r).Text, p.revision)
 	if !run.Partial {
 		run.Tasks = make([]types.RunTask, 0, r.Graph.Tasks)
 	}
 	for i := range r.tasks {
-		if !run.Partial || r.revisionOf(i) > since {
+		if !run.Partial || p.revisionOf(r, i) > since {
 			run.Tasks = append(run.Tasks, e.view(i))
 		}
 	}
@@ -59,11 +59,13 @@ func (s *shown) follow(text string, revision int64) {
 	}
 }
 
-func (r *Run) revisionOf(i int) int64 {
+func (p *Plan) revisionOf(r *Run, i int) int64 {
 	switch n := &r.nodes[i]; n.phase {
 	case phaseQueued:
-		return max(n.revision, r.lanes[r.spec(i).Demand].shown.revision)
-	case phaseUncleared, phaseDormant, phaseAdmission, phaseExecuting:
+		return max(n.revision, n.lane.shown.revision)
+	case phaseExecuting:
+		return max(n.revision, p.runnersRevision)
+	case phaseUncleared, phaseDormant, phaseAdmission:
 		return max(n.revision, r.shown.revision)
 	default:
 		return n.revision
@@ -96,7 +98,8 @@ func (e *explainer) view(i int) types.RunTask {
 // Inspect describes a run that is in no plan, as it was recorded.
 func Inspect(r *Run, config Config, trouble *types.Message) types.Run {
 	p := New(config)
-	p.RunnerDown(trouble)
+	p.SetLimits(Limits{})
+	p.RunnerDown(batch.LocalRunner, trouble)
 	p.Load(r)
 	r.cleared = true
 	p.reviewTasks()
@@ -117,9 +120,9 @@ func (p *Plan) Waits(r *Run) (waits []types.Wait) {
 		return []types.Wait{wait}
 	}
 	type kind struct {
-		phase  phase
-		demand string
-		gate   Gate
+		phase phase
+		lane  *lane
+		gate  Gate
 	}
 	groups, e := map[kind]int{}, &explainer{Plan: p, run: r}
 	for i := range r.tasks {
@@ -127,9 +130,11 @@ func (p *Plan) Waits(r *Run) (waits []types.Wait) {
 		key := kind{phase: n.phase}
 		switch n.phase {
 		case phaseQueued:
-			key.demand = r.spec(i).Demand
+			key.lane = n.lane
 		case phaseGate, phaseChecking:
-			key.gate = n.gates[0]
+			if key.gate = n.gates[0]; key.gate.Kind == GateFeed {
+				key.gate.Name = ""
+			}
 		case phaseHeld, phaseUnsubmitted, phaseTimer, phaseAdmission:
 		default:
 			continue

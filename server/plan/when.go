@@ -132,6 +132,6 @@ func (r *Run) signalOf(i int) (s signal) {
 	case v == verdictBypass:
 		return show(markBypassed)
 	default:
-		return show(markOK)
+		return s | show(markOK)
 	}
 }

@@ -129,7 +129,7 @@ func (w *world) commit() Changes {
 		w.jobs, w.water, w.log = append(w.jobs, job), job.Seq, append(w.log, w.label(job))
 	}
 	for _, ticket := range c.Stops {
-		w.stops[ticket] = true
+		w.stops[ticket.Ticket] = true
 	}
 	return c
 }

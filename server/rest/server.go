@@ -31,7 +31,7 @@ type Server struct {
 	History  *history.Service
 	Catalog  *catalog.Catalog
 	Dispatch *dispatch.Dispatcher
-	Host     *runner.Host
+	Host     *runner.Hosts
 	Triggers *trigger.Service
 
 	Events *Events

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"time"
@@ -84,6 +85,9 @@ func (h *Host) callFiles(ctx context.Context, r request) (answer, error) {
 // call waits a while for a runner to be there. If none is, or it goes before answering, the error is KindUnavailable.
 func (h *Host) call(ctx context.Context, r request) (answer, error) {
 	unavailable := batch.Refuse(batch.KindUnavailable, batch.Say("runner.unavailable", "the runner is not reachable; try again shortly"))
+	if h.group != "" || h.config.NoLocal {
+		unavailable.Message = batch.Say("runner.no_agent", "no agent of the group {group} is reachable", "group", cmp.Or(h.group, batch.DefaultGroup))
+	}
 	pending := &ask{answer: make(chan *answer, 1)}
 	for giveUp := time.After(2 * patience); r.ID == 0; {
 		h.mu.Lock()
@@ -117,9 +121,9 @@ func (h *Host) call(ctx context.Context, r request) (answer, error) {
 }
 
 func (h *Host) register(a *ask) int64 {
-	h.lastID++
-	h.asks[h.lastID] = a
-	return h.lastID
+	id := h.lastID.Add(1)
+	h.asks[id] = a
+	return id
 }
 
 func (h *Host) withdraw(id int64) {
@@ -132,6 +136,10 @@ func (h *Host) withdraw(id int64) {
 }
 
 func (h *Host) answered(a *answer) {
+	if h.config.answered != nil {
+		h.config.answered(a)
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch asked := h.asks[a.ID]; {
@@ -168,12 +176,20 @@ func (h *Host) deliver(a *ask) {
 func (h *Host) adopt(link *Link) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.current, h.sent = link, h.setup()
-	link.wire.send(request{Setup: new(h.sent)})
+	if h.current = link; link.agent == "" {
+		h.sent = h.setup()
+		link.wire.send(request{Setup: new(h.sent)})
+	}
 	for id, a := range h.asks {
 		link.wire.send(request{ID: id, Watch: a.watch})
 	}
 	close(h.linked)
+}
+
+func (h *Host) uses(link *Link) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.current == link
 }
 
 // abandon fails the calls that the current link left unanswered.

@@ -36,7 +36,7 @@ func TestATaskOutlivesItsServer(t *testing.T) {
 			}
 			restarted := time.Now()
 			rig.Open()
-			assert.Equal(t, runner.Hello{Name: "local", Journal: journal, Current: true, HighWater: 1, Known: []batch.Ticket{ticket}}, *rig.Hello)
+			assert.Equal(t, runner.Hello{Journal: journal, Current: true, HighWater: 1, Known: []batch.Ticket{ticket}}, *rig.Hello)
 			release(t, rig)
 
 			result := rig.Result(ticket)

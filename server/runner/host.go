@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"daybreak/server/batch"
@@ -28,12 +29,24 @@ type Config struct {
 	Log        *slog.Logger
 	// Definitions gives the settings, and the connections whose password_env programs must not see. It may be nil.
 	Definitions func() *batch.Definitions
+
+	// NoLocal starts no runner here: agents do everything.
+	NoLocal bool
+	// RunsOn tells whether an attempt is live on an agent. Only then is its log taken from there.
+	RunsOn func(ctx context.Context, agent string, attempt int64) (bool, error)
+	// KeepLog, if set, copies a log that has come whole from an agent to where other servers can read it.
+	KeepLog func(ctx context.Context, attempt int64) error
+
+	// On an agent, the server gives the setup and takes the answers.
+	given    func() *setup
+	answered func(*answer)
 }
 
 // Host is the server's side of the runners on its own machine. It finds those of earlier builds, finds or starts the
 // current one, and reconnects or starts it again for as long as it is open.
 type Host struct {
 	config  Config
+	group   string // of agents, if it stands for one of them
 	ctx     context.Context
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
@@ -44,7 +57,7 @@ type Host struct {
 	current *Link
 	linked  chan struct{} // closed while there is a current link
 	sent    setup
-	lastID  int64
+	lastID  *atomic.Int64 // shared by all groups, whose members may overlap
 	asks    map[int64]*ask
 }
 
@@ -57,15 +70,20 @@ func Open(config Config) *Host {
 		config.Data = absolute
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	h := &Host{config: config, reports: newQueue[Report](), out: make(chan Report, 256), linked: make(chan struct{}), asks: map[int64]*ask{}}
+	h := &Host{config: config, reports: newQueue[Report](), out: make(chan Report, 256), linked: make(chan struct{}), asks: map[int64]*ask{}, lastID: new(atomic.Int64)}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
-	h.workers.Go(h.supervise)
+	if !config.NoLocal {
+		h.workers.Go(h.supervise)
+	}
 	h.workers.Go(h.forward)
 	return h
 }
 
 // Data is the absolute path of the data folder.
 func (h *Host) Data() string { return h.config.Data }
+
+// NoLocal tells whether agents do everything.
+func (h *Host) NoLocal() bool { return h.config.NoLocal }
 
 // Reports gives the runners' news in order. Those of earlier builds say Hello before the current one.
 // The channel is never closed.
@@ -106,6 +124,11 @@ func (h *Host) setup() setup {
 		}
 	}
 	slices.Sort(s.Hidden)
+	if h.config.given != nil {
+		env := s.Env
+		s = *h.config.given()
+		s.Env = env
+	}
 	return s
 }
 
@@ -171,7 +194,7 @@ func (h *Host) attend(program executable, olderDied <-chan struct{}) error {
 	link := newLink(stream)
 	h.adopt(link)
 	defer h.abandon()
-	h.workers.Go(func() { h.listen(link) })
+	h.workers.Go(func() { h.listen(link, h.answered) })
 	select {
 	case <-link.ended:
 	case <-h.ctx.Done():

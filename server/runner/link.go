@@ -11,12 +11,21 @@ import (
 // nothing, and the next Hello tells what arrived.
 type Link struct {
 	wire    *wire[reply, request]
+	agent   string        // empty for a local runner
 	greeted chan struct{} // closed once its Hello is reported
 	ended   chan struct{}
 }
 
 func newLink(stream io.ReadWriteCloser) *Link {
 	return &Link{wire: newWire[reply, request](stream), greeted: make(chan struct{}), ended: make(chan struct{})}
+}
+
+// Runner names the runner at the other end. With no link, that is the local one.
+func (l *Link) Runner() string {
+	if l == nil || l.agent == "" {
+		return batch.LocalRunner
+	}
+	return l.agent
 }
 
 // Start hands over jobs, in the order of their Seq. What they point to must not change afterwards.
@@ -42,7 +51,7 @@ func (l *Link) Ack(seqs []int64) {
 func (l *Link) Trace(ticket batch.Ticket) { l.wire.send(request{Trace: &ticket}) }
 
 // listen passes on what the runner says until the link ends.
-func (h *Host) listen(link *Link) {
+func (h *Host) listen(link *Link, answered func(*answer)) {
 	defer close(link.ended)
 	defer link.wire.close()
 	for {
@@ -53,7 +62,7 @@ func (h *Host) listen(link *Link) {
 		report := Report{Link: link}
 		for _, r := range replies {
 			switch {
-			case r.Hello != nil:
+			case r.Hello != nil && !isClosed(link.greeted):
 				h.reports.push(Report{Link: link, Hello: r.Hello})
 				close(link.greeted)
 			case r.Health != nil:
@@ -63,7 +72,9 @@ func (h *Host) listen(link *Link) {
 			case r.Result != nil:
 				report.Results = append(report.Results, *r.Result)
 			case r.Answer != nil:
-				h.answered(r.Answer)
+				answered(r.Answer)
+			case r.Log != nil:
+				h.receiveLog(link, r.Log)
 			}
 		}
 		if report.Results != nil || report.Events != nil {

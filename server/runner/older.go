@@ -31,7 +31,7 @@ func (o *olderRunners) connect(current string) {
 			continue
 		}
 		link.wire.send(request{Setup: &setup{}})
-		h.workers.Go(func() { h.listen(link) })
+		h.workers.Go(func() { h.listen(link, h.answered) })
 		h.workers.Go(func() { o.await(link, folder) })
 		select {
 		case <-link.greeted:

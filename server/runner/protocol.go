@@ -11,14 +11,18 @@ import (
 // The messages are plain JSON values that any ordered transport can carry. A server talks to runners of earlier
 // builds too, so a field keeps its name and meaning, and unknown ones are ignored.
 
+// Protocol changes when an agent and a server of different builds can no longer work together.
+const Protocol = 1
+
 // request goes from server to runner. Apart from ID, one field is set.
 type request struct {
-	Setup *setup        `json:",omitempty"` // the first of each connection, and again when it changes
-	Start []batch.Job   `json:",omitempty"`
-	Stop  *batch.Ticket `json:",omitempty"`
-	Trace *batch.Ticket `json:",omitempty"`
-	Ack   []int64       `json:",omitempty"`
-	Bye   bool          `json:",omitempty"` // the server is closing in good order
+	Setup  *setup        `json:",omitempty"` // the first of each connection, and again when it changes
+	Start  []batch.Job   `json:",omitempty"`
+	Stop   *batch.Ticket `json:",omitempty"`
+	Trace  *batch.Ticket `json:",omitempty"`
+	Ack    []int64       `json:",omitempty"`
+	Logged *logReceipt   `json:",omitempty"`
+	Bye    bool          `json:",omitempty"` // the server is closing in good order
 
 	// ID is repeated in the answers to the requests below. A watch has any number, the others one.
 	ID        int64      `json:",omitempty"`
@@ -49,7 +53,21 @@ type reply struct {
 	Event  *batch.Event  `json:",omitempty"`
 	Result *batch.Result `json:",omitempty"`
 	Health *health       `json:",omitempty"`
+	Log    *logChunk     `json:",omitempty"` // from an agent
 	Answer *answer       `json:",omitempty"`
+}
+
+// logChunk is a piece of an attempt's log.
+type logChunk struct {
+	Attempt, Offset int64
+	Text            []byte
+	Last            bool `json:",omitempty"`
+}
+
+// logReceipt answers a chunk.
+type logReceipt struct {
+	Attempt, Size int64
+	Whole, Failed bool `json:",omitempty"`
 }
 
 type health struct {
@@ -65,7 +83,6 @@ type answer struct {
 
 // Hello is what a runner says first on each connection.
 type Hello struct {
-	Name string
 	// Journal names journal and boot together. While it is the same, a job that is above HighWater and not in Known
 	// never began.
 	Journal   string
@@ -73,6 +90,8 @@ type Hello struct {
 	HighWater int64
 	// Known is what is live or has an unacknowledged result. Those results follow again.
 	Known []batch.Ticket
+	// Older is what an agent's runners of earlier builds have said. Their results come by the same link.
+	Older []Hello `json:",omitempty"`
 }
 
 // Report is news of one runner. Its Hello comes first, then Events, then Results.

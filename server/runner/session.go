@@ -63,7 +63,7 @@ func (r *runner) greet(s *session, first *setup) bool {
 	if r.draining = !first.Current; first.Current {
 		r.inherit()
 	}
-	hello := &Hello{Name: "local", Journal: r.journal.ID() + "/" + r.boot, Current: first.Current, HighWater: r.highWater}
+	hello := &Hello{Journal: r.journal.ID() + "/" + r.boot, Current: first.Current, HighWater: r.highWater}
 	replies := []reply{{Hello: hello}}
 	if r.troubled {
 		replies = append(replies, r.health())

@@ -141,10 +141,10 @@ func noticeWrites(b Batch) []write {
 	for _, a := range b.Alerts {
 		alerts.rows = append(alerts.rows, []any{a.Channel, a.Event, a.Run, a.Command, a.DataDate, a.Task, encode(a.Message), micros(b.Now)})
 	}
-	flags := write{text: `INSERT INTO flags (dir, path, run_id, present, serial) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (dir, path) DO UPDATE SET run_id = excluded.run_id, present = excluded.present, serial = excluded.serial`}
+	flags := write{text: `INSERT INTO flags (agent, dir, path, run_id, present, serial) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (agent, dir, path) DO UPDATE SET run_id = excluded.run_id, present = excluded.present, serial = excluded.serial`}
 	for _, f := range b.Flags {
-		flags.rows = append(flags.rows, []any{storable(f.Dir), storable(f.Path), f.Run, f.Present, b.FlagSerial})
+		flags.rows = append(flags.rows, []any{f.Group, storable(f.Dir), storable(f.Path), f.Run, f.Present, b.FlagSerial})
 	}
 	return []write{alarms, alerts, flags}
 }

@@ -8,10 +8,10 @@ import (
 
 // PendingFlag is a done flag that is still to be written or withdrawn.
 type PendingFlag struct {
-	Dir, Path string
-	RunID     int64
-	Present   bool
-	Serial    int64
+	Agent, Dir, Path string
+	RunID            int64
+	Present          bool
+	Serial           int64
 }
 
 // PendingFlags lists them, oldest first.
@@ -24,7 +24,7 @@ func (s *Store) PendingFlags(ctx context.Context) (flags []PendingFlag, err erro
 func (s *Store) FlagsDone(ctx context.Context, flags []PendingFlag) error {
 	return s.write(ctx, func(tx *gorm.DB) error {
 		for _, flag := range flags {
-			if err := tx.Exec("DELETE FROM flags WHERE dir = ? AND path = ? AND serial = ?", flag.Dir, flag.Path, flag.Serial).Error; err != nil {
+			if err := tx.Exec("DELETE FROM flags WHERE agent = ? AND dir = ? AND path = ? AND serial = ?", flag.Agent, flag.Dir, flag.Path, flag.Serial).Error; err != nil {
 				return err
 			}
 		}

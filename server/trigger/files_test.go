@@ -27,7 +27,7 @@ func (r today) date(days calendar.Date) calendar.Date {
 func (r today) save(content string) {
 	stamp := func() time.Time {
 		r.write("stamp", "")
-		files, err := r.config.Host.List(r.t.Context(), runner.WatchFile(r.dir, "stamp"))
+		files, err := r.config.Hosts.List(r.t.Context(), runner.WatchFile(r.dir, "stamp"))
 		require.NoError(r.t, err)
 		return files[0].Arrived
 	}

@@ -54,18 +54,18 @@ func newRig(t *testing.T, now time.Time, url ...string) *rig {
 	t.Cleanup(func() { _ = db.Close() })
 	definitions, err := catalog.Open(t.Context(), catalog.Config{Store: db, Key: make([]byte, 32), Clock: r.clock})
 	require.NoError(t, err)
-	host := runner.Open(runner.Config{Data: data, Log: log, Definitions: func() *batch.Definitions {
+	host := runner.Gather(runner.Config{Data: data, Log: log, Definitions: func() *batch.Definitions {
 		defs := *definitions.Snapshot()
 		defs.Settings.Settle = "30ms"
 		return &defs
 	}})
 	t.Cleanup(host.Close)
 	dispatcher := dispatch.New(dispatch.Config{
-		Store: db, Catalog: definitions, Host: host, Clock: r.clock, Zone: time.UTC, Log: log, Publish: func(types.Change) {}, Alerted: func() {},
+		Store: db, Catalog: definitions, Hosts: host, Clock: r.clock, Zone: time.UTC, Log: log, Publish: func(types.Change) {}, Alerted: func() {},
 	})
 	r.background(dispatcher.Run)
-	t.Cleanup(func() { r.until("the tasks have ended", func() bool { return dispatcher.Running() == 0 }) })
-	r.config = trigger.Config{Store: db, Catalog: definitions, Dispatch: dispatcher, Host: host, Clock: r.clock, Zone: time.UTC, Log: log}
+	t.Cleanup(func() { r.until("the tasks have ended", func() bool { return len(dispatcher.Running()) == 0 }) })
+	r.config = trigger.Config{Store: db, Catalog: definitions, Dispatch: dispatcher, Hosts: host, Clock: r.clock, Zone: time.UTC, Log: log}
 	r.Service, r.data = trigger.New(r.config), data
 	return r
 }

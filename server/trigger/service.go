@@ -28,7 +28,7 @@ type Config struct {
 	Store    *store.Store
 	Catalog  *catalog.Catalog
 	Dispatch *dispatch.Dispatcher
-	Host     *runner.Host
+	Hosts    *runner.Hosts
 	Clock    clockwork.Clock
 	Zone     *time.Location // the server's
 	Log      *slog.Logger

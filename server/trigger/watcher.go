@@ -25,6 +25,7 @@ type watcher struct {
 	mutex sync.Mutex
 	found []sighting // not dealt with yet
 
+	agent    string // the group whose host is watched
 	watching map[runner.Watch]context.CancelFunc
 	known    map[string]string // identities by the digest of the path
 }
@@ -96,7 +97,7 @@ func (w *watcher) step(ctx context.Context, place *location) error {
 	if err := w.recall(ctx, place, watches, current); err != nil {
 		return err
 	}
-	w.follow(ctx, watches)
+	w.follow(ctx, place.command.Agent, watches)
 
 	w.mutex.Lock()
 	found := slices.DeleteFunc(w.found, func(file sighting) bool { return w.watching[file.watch] == nil })
@@ -110,20 +111,21 @@ func (w *watcher) step(ctx context.Context, place *location) error {
 }
 
 // follow makes these the watches that are open.
-func (w *watcher) follow(ctx context.Context, watches []runner.Watch) {
+func (w *watcher) follow(ctx context.Context, agent string, watches []runner.Watch) {
 	for watch, cancel := range w.watching {
-		if !slices.Contains(watches, watch) {
+		if agent != w.agent || !slices.Contains(watches, watch) {
 			cancel()
 			delete(w.watching, watch)
 		}
 	}
+	w.agent = agent
 	for _, watch := range watches {
 		if w.watching[watch] != nil {
 			continue
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		w.watching[watch] = cancel
-		w.config.Host.Watch(ctx, watch, func(file runner.File) {
+		w.config.Hosts.For(agent).Watch(ctx, watch, func(file runner.File) {
 			w.mutex.Lock()
 			w.found = append(w.found, sighting{file, watch})
 			w.mutex.Unlock()

@@ -1309,6 +1309,8 @@ export interface components {
             params?: components["schemas"]["Values"];
             /** @description The base of relative paths and the tasks' working folder */
             dir?: string;
+            /** @description The group of agents that has its files and runs its tasks. Default: the server's host */
+            agent?: string;
             /** @description Tasks at once in one run. Default: 8 */
             max_parallel?: number;
             /** @description Runs under way at once. Default: 1 */
@@ -1351,6 +1353,8 @@ export interface components {
             for_each?: string[];
             /** @description Combinations that do not exist, in the order of for_each */
             except?: string[][];
+            /** @description Feeds whose files must be registered */
+            feeds?: string[];
         };
         Relation: components["schemas"]["Placement"] & {
             /** @description The command's version */
@@ -1375,6 +1379,8 @@ export interface components {
             };
             /** @description Higher starts first */
             priority?: number;
+            /** @description The group of agents that runs it. Default: the command's */
+            agent?: string;
             alerts?: components["schemas"]["AlertRule"][];
             /** @description Set by the server under /tasks */
             used_by?: string[];

@@ -1,0 +1,105 @@
+package runner
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Hosts gives the way to each group's files and databases: the local runner's, or one connected agent's of the group.
+type Hosts struct {
+	*Host // the local one, through which the agents' reports come too
+
+	members sync.Mutex
+	groups  map[string]*Host
+	agents  map[string]*agent
+}
+
+// agent is a connected agent.
+type agent struct {
+	link   *Link
+	groups []string
+}
+
+// Gather opens the local host, to which agents can then be added.
+func Gather(config Config) *Hosts {
+	hosts := &Hosts{Host: Open(config), groups: map[string]*Host{}, agents: map[string]*agent{}}
+	if !config.NoLocal {
+		hosts.groups[""] = hosts.Host
+	}
+	return hosts
+}
+
+// For gives a group's host. Its watches move to another member when one goes, so members should see the same files.
+func (hs *Hosts) For(group string) *Host {
+	hs.members.Lock()
+	defer hs.members.Unlock()
+	return hs.group(group)
+}
+
+func (hs *Hosts) group(name string) *Host {
+	if hs.groups[name] == nil {
+		hs.groups[name] = &Host{config: hs.config, ctx: hs.ctx, group: name, lastID: hs.lastID, linked: make(chan struct{}), asks: map[int64]*ask{}}
+	}
+	return hs.groups[name]
+}
+
+// Attach serves an agent's connection until it ends. An agent has one at a time.
+func (hs *Hosts) Attach(name string, groups []string, stream io.ReadWriteCloser) {
+	link := newLink(stream)
+	link.agent = name
+	hs.members.Lock()
+	link.wire.send(request{Setup: new(hs.agentSetup())})
+	hs.agents[name] = &agent{link, groups}
+	hs.assign()
+	hs.members.Unlock()
+
+	hs.listen(link, func(a *answer) {
+		for _, group := range groups {
+			hs.For(group).answered(a)
+		}
+	})
+
+	hs.members.Lock()
+	defer hs.members.Unlock()
+	delete(hs.agents, name)
+	for _, group := range groups {
+		if host := hs.group(group); host.uses(link) {
+			host.abandon()
+		}
+	}
+	hs.assign()
+}
+
+// assign gives each group that has no link that of its first connected member.
+func (hs *Hosts) assign() {
+	for _, name := range slices.Sorted(maps.Keys(hs.agents)) {
+		for _, group := range hs.agents[name].groups {
+			if host := hs.group(group); host.uses(nil) {
+				host.adopt(hs.agents[name].link)
+			}
+		}
+	}
+}
+
+// Refresh passes changed settings and connections on to every runner.
+func (hs *Hosts) Refresh() {
+	hs.Host.Refresh()
+	hs.members.Lock()
+	defer hs.members.Unlock()
+	if len(hs.agents) == 0 {
+		return
+	}
+	now := hs.agentSetup()
+	for _, agent := range hs.agents {
+		agent.link.wire.send(request{Setup: &now})
+	}
+}
+
+// agentSetup leaves the server's environment out: an agent's tasks get the agent's.
+func (hs *Hosts) agentSetup() setup {
+	s := hs.setup()
+	s.Env = nil
+	return s
+}
