@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 
 LINT_VERSION := v2.12.2
-LINT ?= $(or $(shell command -v golangci-lint),bin/golangci-lint)
+LINTER ?= $(or $(shell command -v golangci-lint),bin/golangci-lint)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LISTEN ?= 127.0.0.1:8080
 DATA ?= data
@@ -30,8 +30,8 @@ test: tools generated build lint test-go test-web
 tools:
 	@.ci/install-tools
 
-lint: $(LINT) $(MODULES)
-	$(LINT) run $(PACKAGES)
+lint: $(LINTER) $(MODULES)
+	$(LINTER) run $(PACKAGES)
 	$(NPM) run lint
 	$(NPM) run typecheck
 

@@ -656,6 +656,8 @@ paths:
       tags: [definitions]
       summary: Log on with a connection, from the runner
       x-role: admin
+      parameters:
+        - {name: agent, in: query, schema: {type: string}, description: The group of agents to log on from}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/TestResult"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -1097,6 +1099,59 @@ paths:
         - {$ref: "#/components/parameters/LimitParam"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AlertPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents:
+    get:
+      operationId: listAgents
+      tags: [agents]
+      summary: List agents by name, with what they run
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AgentPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createAgent
+      tags: [agents]
+      summary: Add an agent, whose one-time join token is shown only in this answer
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    put:
+      operationId: updateAgent
+      tags: [agents]
+      summary: Change an agent's groups and slots
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: revokeAgent
+      tags: [agents]
+      summary: Shut an agent out for good; the tasks that it has are lost
+      x-role: admin
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /agents/{id}/drain:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    put:
+      operationId: drainAgent
+      tags: [agents]
+      summary: Give an agent no new tasks, or give it some again
+      x-role: operator
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/DrainRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Agent"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /system:
     get:
@@ -1887,6 +1942,7 @@ components:
         store: {type: string, description: sqlite or postgres}
         timezone: {type: string}
         temporary: {type: boolean}
+        agents: {type: boolean, description: Agents can connect}
         pause: {$ref: "#/components/schemas/Pause"}
         trouble: {$ref: "#/components/schemas/Message"}
     Change:
@@ -1897,6 +1953,39 @@ components:
         alarms: {type: boolean}
         definitions: {type: boolean}
         system: {type: boolean}
+
+    # Agents
+    AgentState: {type: string, enum: [invited, connected, unreachable, refused]}
+    Agent:
+      type: object
+      description: The server sets all but name, groups and slots.
+      properties:
+        name: {type: string, description: "Up to 63 of a-z, 0-9, _ and -"}
+        groups: {type: array, maxItems: 100, items: {type: string}, description: "Default: default"}
+        slots: {type: integer, minimum: 0, maximum: 100000, description: "Tasks at once. Default: the setting max_parallel"}
+        version: {type: integer, description: An edit sends back the one it read}
+        draining: {type: boolean}
+        state: {$ref: "#/components/schemas/AgentState"}
+        why: {$ref: "#/components/schemas/Message"}
+        build: {type: string, description: The version of Daybreak that it runs}
+        host: {type: string}
+        os: {type: string}
+        seen_at: {type: string, format: date-time, description: When it last connected or was cut off}
+        load: {type: integer, description: How many tasks it has}
+        running: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: At most 100 of them}
+        join_token: {type: string}
+        join_until: {type: string, format: date-time}
+    DrainRequest:
+      type: object
+      required: [draining]
+      properties:
+        draining: {type: boolean}
+    AgentPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
 
     # Access
     Role: {type: string, enum: [viewer, operator, editor, admin]}

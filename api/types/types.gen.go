@@ -7,6 +7,30 @@ import (
 	"time"
 )
 
+// Defines values for AgentState.
+const (
+	AgentStateConnected   AgentState = "connected"
+	AgentStateInvited     AgentState = "invited"
+	AgentStateRefused     AgentState = "refused"
+	AgentStateUnreachable AgentState = "unreachable"
+)
+
+// Valid indicates whether the value is a known member of the AgentState enum.
+func (e AgentState) Valid() bool {
+	switch e {
+	case AgentStateConnected:
+		return true
+	case AgentStateInvited:
+		return true
+	case AgentStateRefused:
+		return true
+	case AgentStateUnreachable:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for AlertEvent.
 const (
 	AlertEventFailed    AlertEvent = "failed"
@@ -803,6 +827,53 @@ type Action struct {
 	WarningLimit *int `json:"warning_limit,omitempty"`
 }
 
+// Agent The server sets all but name, groups and slots.
+type Agent struct {
+	// Build The version of Daybreak that it runs
+	Build    string `json:"build,omitempty,omitzero"`
+	Draining bool   `json:"draining,omitempty,omitzero"`
+
+	// Groups Default: default
+	Groups    []string  `json:"groups,omitempty,omitzero"`
+	Host      string    `json:"host,omitempty,omitzero"`
+	JoinToken string    `json:"join_token,omitempty,omitzero"`
+	JoinUntil time.Time `json:"join_until,omitempty,omitzero"`
+
+	// Load How many tasks it has
+	Load int `json:"load,omitempty,omitzero"`
+
+	// Name Up to 63 of a-z, 0-9, _ and -
+	Name string `json:"name,omitempty,omitzero"`
+	Os   string `json:"os,omitempty,omitzero"`
+
+	// Running At most 100 of them
+	Running []Attempt `json:"running,omitempty,omitzero"`
+
+	// SeenAt When it last connected or was cut off
+	SeenAt time.Time `json:"seen_at,omitempty,omitzero"`
+
+	// Slots Tasks at once. Default: the setting max_parallel
+	Slots int        `json:"slots,omitempty,omitzero"`
+	State AgentState `json:"state,omitempty,omitzero"`
+
+	// Version An edit sends back the one it read
+	Version int `json:"version,omitempty,omitzero"`
+
+	// Why A sentence in English, with the code and values to say it in another language.
+	Why *Message `json:"why,omitempty"`
+}
+
+// AgentPage defines model for AgentPage.
+type AgentPage struct {
+	Items []Agent `json:"items"`
+
+	// Next The cursor of the next page; absent on the last
+	Next NextCursor `json:"next,omitempty,omitzero"`
+}
+
+// AgentState defines model for AgentState.
+type AgentState string
+
 // Alarm defines model for Alarm.
 type Alarm struct {
 	AcknowledgedAt time.Time `json:"acknowledged_at,omitempty,omitzero"`
@@ -1196,6 +1267,11 @@ type Definitions struct {
 
 // Direction defines model for Direction.
 type Direction string
+
+// DrainRequest defines model for DrainRequest.
+type DrainRequest struct {
+	Draining bool `json:"draining"`
+}
 
 // Due defines model for Due.
 type Due struct {
@@ -1813,7 +1889,9 @@ type StopRequest struct {
 
 // System defines model for System.
 type System struct {
-	Pause Pause `json:"pause"`
+	// Agents Agents can connect
+	Agents bool  `json:"agents,omitempty,omitzero"`
+	Pause  Pause `json:"pause"`
 
 	// Store sqlite or postgres
 	Store     string `json:"store"`
@@ -2089,6 +2167,14 @@ type SharedParam = bool
 // VersionParam defines model for VersionParam.
 type VersionParam = int
 
+// ListAgentsParams defines parameters for ListAgents.
+type ListAgentsParams struct {
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ListAlarmsParams defines parameters for ListAlarms.
 type ListAlarmsParams struct {
 	// All Include those acknowledged
@@ -2267,6 +2353,12 @@ type ListConnectionsParams struct {
 type DeleteConnectionParams struct {
 	// Version Refuse unless this is the current version
 	Version *VersionParam `form:"version,omitempty" json:"version,omitempty"`
+}
+
+// TestConnectionParams defines parameters for TestConnection.
+type TestConnectionParams struct {
+	// Agent The group of agents to log on from
+	Agent *string `form:"agent,omitempty" json:"agent,omitempty"`
 }
 
 // ExportDefinitionsParams defines parameters for ExportDefinitions.
@@ -2451,6 +2543,15 @@ type RestoreVersionParams struct {
 	// Shared Allow changing a task that other commands use
 	Shared *SharedParam `form:"shared,omitempty" json:"shared,omitempty"`
 }
+
+// CreateAgentJSONRequestBody defines body for CreateAgent for application/json ContentType.
+type CreateAgentJSONRequestBody = Agent
+
+// UpdateAgentJSONRequestBody defines body for UpdateAgent for application/json ContentType.
+type UpdateAgentJSONRequestBody = Agent
+
+// DrainAgentJSONRequestBody defines body for DrainAgent for application/json ContentType.
+type DrainAgentJSONRequestBody = DrainRequest
 
 // AcknowledgeAlarmsJSONRequestBody defines body for AcknowledgeAlarms for application/json ContentType.
 type AcknowledgeAlarmsJSONRequestBody = AcknowledgeRequest

@@ -6,9 +6,11 @@ CREATE TABLE leader (
     owner        TEXT   NOT NULL,
     last_run     BIGINT NOT NULL,
     last_attempt BIGINT NOT NULL,
-    pause        TEXT   NOT NULL -- JSON
+    pause        TEXT   NOT NULL, -- JSON
+    address      TEXT   NOT NULL, -- with several servers: where the others find the leader
+    expires      BIGINT NOT NULL  -- and when its lease runs out
 );
-INSERT INTO leader VALUES (0, '', 0, 0, '{}');
+INSERT INTO leader VALUES (0, '', 0, 0, '{}', '', 0);
 
 CREATE TABLE runs (
     id        BIGINT PRIMARY KEY,

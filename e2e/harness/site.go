@@ -19,7 +19,7 @@ type T interface {
 }
 
 // Patience is how long anything may take before it counts as hung. It is no measure of speed.
-const Patience = 15 * time.Second
+const Patience = 45 * time.Second
 
 // Site is one installation: a working folder with a data folder inside. Every process that comes of it is ended
 // with the test. A task may run `sh await FILE` to stay running until the test writes that file.

@@ -85,14 +85,25 @@ func (s *Site) History(flags ...string) []types.Attempt {
 	return attempts
 }
 
+// ask runs a verb with --json, and leaves into alone if it fails.
+func (s *Site) ask(into any, args ...string) Result {
+	s.t.Helper()
+	result := s.Try(append(args, "--json")...)
+	if result.Code == 0 {
+		must(s.t, json.Unmarshal([]byte(result.Stdout), into))
+	}
+	return result
+}
+
 // AwaitRun waits until a run exists and something holds of it.
 func (s *Site) AwaitRun(ref, what string, holds func(Run) bool) Run {
 	s.t.Helper()
 	var run Run
 	var last Result
 	s.until(func() bool {
-		run, last = Run{}, s.Try("status", ref, "--json")
-		return last.Code == 0 && json.Unmarshal([]byte(last.Stdout), &run) == nil && holds(run)
+		run = Run{}
+		last = s.ask(&run, "status", ref)
+		return run.ID != 0 && holds(run)
 	}, func() string { return fmt.Sprintf("%s in run %s:\n%.5000s%s", what, ref, last.Stdout, last.Stderr) })
 	return run
 }

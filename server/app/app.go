@@ -22,9 +22,12 @@ import (
 // Config describes a server. Only Data is required.
 type Config struct {
 	Data            string
-	DB              string // a PostgreSQL URL; empty for the store that the folder remembers, or SQLite in a new one
-	Listen          string // host:port; empty for the socket alone
-	TLSCert, TLSKey string // PEM files
+	DB              string   // a PostgreSQL URL; empty for the store that the folder remembers, or SQLite in a new one
+	Listen          string   // host:port; empty for the socket alone
+	TLSCert, TLSKey string   // PEM files
+	Agents          string   // host:port of the embedded NATS; empty for no agents
+	NATS            []string // an outside NATS cluster, which makes this one of several servers
+	PeerListen      string   // host:port on which the other servers reach this one
 	Version         string
 	Executable      string // the binary that becomes the runner; by default this one
 	Clock           clockwork.Clock
@@ -32,7 +35,10 @@ type Config struct {
 	Log             *slog.Logger
 
 	temporary bool
+	keepLead  func(context.Context) error
 }
+
+func (c Config) several() bool { return len(c.NATS) > 0 }
 
 func (c Config) withDefaults() Config {
 	if c.Clock == nil {
@@ -53,10 +59,14 @@ type Server struct {
 	stop   context.CancelFunc
 	ending context.Context // done once the server has been told to stop
 
-	services *services // set before open is closed
-	open     chan struct{}
-	tried    chan struct{}         // closed after the first try to open the store
-	outage   atomic.Pointer[error] // why the store is not open
+	services  atomic.Pointer[services]     // nil unless this server leads
+	proxy     atomic.Pointer[http.Handler] // to the server that does
+	peering   peering
+	open      chan struct{} // closed when it first leads
+	setupCode string        // set before that
+	tried     chan struct{} // closed after the first try to open the store
+	markTried func()
+	outage    atomic.Pointer[error] // why the store is not open
 
 	done    chan struct{}
 	err     error
@@ -67,6 +77,7 @@ type Server struct {
 func Start(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{config: config.withDefaults(), guests: newGuests(), open: make(chan struct{}), tried: make(chan struct{}), done: make(chan struct{})}
 	s.ending, s.stop = context.WithCancel(ctx)
+	s.markTried = sync.OnceFunc(func() { close(s.tried) })
 	doors, err := s.listen(ctx)
 	if err != nil {
 		s.stop()
@@ -98,7 +109,7 @@ func (s *Server) SetupLink() string {
 	case <-s.done:
 		return ""
 	}
-	if code := s.services.setupCode; code != "" {
+	if code := s.setupCode; code != "" {
 		return s.URL + "/setup#" + code
 	}
 	return ""
@@ -110,14 +121,9 @@ func (s *Server) run(doors []*door) error {
 	for _, door := range doors {
 		go door.serve()
 	}
-	err := s.openServices()
-	if err == nil {
-		select {
-		case <-s.ending.Done():
-		case <-s.services.failed:
-		}
-	}
+	wired, err := s.lead()
 	s.stop()
+	s.markTried()
 	// Requests end before the services that answer them.
 	var closing sync.WaitGroup
 	for _, door := range doors {
@@ -125,10 +131,10 @@ func (s *Server) run(doors []*door) error {
 	}
 	closing.Wait()
 	if err == nil {
-		for _, count := range s.services.dispatch.Running() {
+		for _, count := range wired.dispatch.Running() {
 			s.running += count
 		}
-		err = s.services.close()
+		err = wired.close()
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil
@@ -136,64 +142,111 @@ func (s *Server) run(doors []*door) error {
 	return err
 }
 
-// openServices tries until the store is up. A temporary server has a person waiting, so it tries once.
-func (s *Server) openServices() error {
-	tried := sync.OnceFunc(func() { close(s.tried) })
-	defer tried()
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		err := s.tryOpen()
-		if err == nil {
+// lead serves until the server is to end, and gives the services that are then still open.
+// One of several servers stands by again when it has lost the lead.
+func (s *Server) lead() (*services, error) {
+	for first := true; ; first = false {
+		wired, err := s.openServices()
+		if err != nil {
+			return nil, err
+		}
+		if s.services.Store(wired); first {
+			s.setupCode = wired.setupCode
 			close(s.open)
-			return nil
+		}
+		s.markTried()
+		select {
+		case <-s.ending.Done():
+			return wired, nil
+		case <-wired.failed:
+		}
+		if !s.config.several() {
+			return wired, nil
+		}
+		s.outage.Store(new(errElecting()))
+		s.services.Store(nil)
+		if err := wired.close(); !errors.Is(err, store.ErrTaken) {
+			return nil, cmp.Or(err, context.Canceled)
+		}
+		s.config.Log.Warn("another server has taken the lead")
+	}
+}
+
+func errElecting() error {
+	return batch.Refuse(batch.KindUnavailable, batch.Say("standby.electing", "the lead is passing to another server; try again in a moment"))
+}
+
+// openServices tries until the store is up. A temporary server has a person waiting, so it tries once.
+func (s *Server) openServices() (*services, error) {
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		wired, err := s.tryOpen()
+		if err == nil {
+			return wired, nil
 		}
 		before := s.outage.Swap(&err)
 		if !batch.IsKind(err, batch.KindUnavailable) || s.config.temporary {
-			s.stop()
-			return errors.Join(err, s.folder.forgetUnusedStore())
+			return nil, errors.Join(err, s.folder.forgetUnusedStore())
 		}
 		if before == nil || (*before).Error() != err.Error() {
 			s.config.Log.Warn("waiting for the store", "error", err)
 		}
-		tried()
+		s.markTried()
 		select {
 		case <-time.After(pause):
 		case <-s.ending.Done():
-			return s.ending.Err()
+			return nil, s.ending.Err()
 		}
 	}
 }
 
-func (s *Server) tryOpen() error {
-	opened, err := store.Open(s.ending, store.Config{Dir: s.folder.dir, URL: s.folder.storeURL})
+func (s *Server) tryOpen() (*services, error) {
+	opened, err := store.Open(s.ending, store.Config{Dir: s.folder.dir, URL: s.folder.storeURL, Shared: s.config.several()})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := s.folder.confirmStore(); err != nil {
-		return errors.Join(err, opened.Close())
+	var address string
+	if err = s.folder.confirmStore(); err == nil && s.config.several() {
+		s.outage.Store(new(errElecting()))
+		if address, err = s.peerAddress(opened); err == nil {
+			err = s.standBy(opened, address)
+		}
 	}
-	s.services, err = wire(s.ending, s.config, s.folder.dir, opened)
-	return err
+	if err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	config := s.config
+	if config.several() {
+		config.Log.Info("this server leads")
+		config.keepLead = func(ctx context.Context) error { return keepLead(ctx, opened, address) }
+	}
+	return wire(s.ending, config, s.folder.dir, opened)
 }
 
-// answer passes requests to the services once they exist, and until then says why they do not.
-func (s *Server) answer(pick func(*services) http.Handler) http.Handler {
+// answer passes requests to the services, or else to the server that leads, or else says why there is neither.
+func (s *Server) answer(local, forward bool) http.Handler {
 	starting := rest.Starting(s.config.Log, func() error { return *s.outage.Load() })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		<-s.tried
-		select {
-		case <-s.open:
-		default:
+		wired, proxy := s.services.Load(), s.proxy.Load()
+		switch {
+		case wired == nil && proxy != nil && forward && r.URL.Path != "/healthz":
+			(*proxy).ServeHTTP(w, r)
+		case wired == nil:
 			starting.ServeHTTP(w, r)
-			return
+		case holdsOpen(r):
+			serveWithin(wired.lasting, wired.handler(local), w, r)
+		default:
+			wired.handler(local).ServeHTTP(w, r)
 		}
-		if holdsOpen(r) {
-			ctx, cancel := context.WithCancel(r.Context())
-			defer cancel()
-			defer context.AfterFunc(s.ending, cancel)()
-			r = r.WithContext(ctx)
-		}
-		pick(s.services).ServeHTTP(w, r)
 	})
+}
+
+// serveWithin cuts a request short when ctx ends.
+func serveWithin(ctx context.Context, handler http.Handler, w http.ResponseWriter, r *http.Request) {
+	request, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	handler.ServeHTTP(w, r.WithContext(request))
 }
 
 // holdsOpen tells whether a request lasts until something happens. Those are cut short when the server stops;

@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
@@ -33,8 +35,12 @@ func (s *Server) newDoor(listener net.Listener, handler http.Handler) *door {
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+		ErrorLog:          s.httpLog(),
 	}}
+}
+
+func (s *Server) httpLog() *log.Logger {
+	return slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn)
 }
 
 func (d *door) serve() {
@@ -55,8 +61,10 @@ func (s *Server) listen(ctx context.Context) ([]*door, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := chooseStore(dir, s.config.DB); err != nil {
+	if url, err := chooseStore(dir, s.config.DB); err != nil {
 		return nil, err
+	} else if url == "" && s.config.several() {
+		return nil, errors.New("--nats is for several servers, which share PostgreSQL; give --db, or use --agents with one server")
 	}
 	var doors []*door
 	if s.config.Listen != "" {
@@ -70,6 +78,12 @@ func (s *Server) listen(ctx context.Context) ([]*door, error) {
 		doors = append(doors, network)
 	}
 	local, err := s.takeFolder(ctx, dir)
+	if err == nil && s.config.several() {
+		doors = append(doors, local)
+		if local, err = s.peerDoor(); err != nil {
+			s.folder.release()
+		}
+	}
 	if err != nil {
 		for _, door := range doors {
 			_ = door.listener.Close()
@@ -103,7 +117,7 @@ func (s *Server) networkDoor() (*door, error) {
 	} else if s.URL = "http" + s.URL; !address.IP.IsLoopback() {
 		s.config.Log.Warn("passwords and tokens will cross the network unencrypted; give --tls-cert and --tls-key, or put a TLS proxy in front")
 	}
-	d := s.newDoor(listener, s.answer(func(wired *services) http.Handler { return wired.network }))
+	d := s.newDoor(listener, s.answer(false, true))
 	d.drain = func(ctx context.Context) { _ = d.http.Shutdown(ctx) }
 	return d, nil
 }
@@ -134,7 +148,7 @@ func (s *Server) takeFolder(ctx context.Context, dir string) (*door, error) {
 		s.folder.release()
 		return nil, fmt.Errorf("opening the data folder's socket: %w", err)
 	}
-	d := s.newDoor(listener, s.greet(s.answer(func(wired *services) http.Handler { return wired.local })))
+	d := s.newDoor(listener, s.greet(s.answer(true, true)))
 	d.http.ConnContext = rest.NotePeer
 	d.http.ConnState = func(_ net.Conn, state http.ConnState) {
 		switch state {

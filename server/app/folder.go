@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"daybreak/server/batch"
+	"daybreak/server/catalog"
 	"daybreak/server/store"
 )
 
@@ -24,6 +26,21 @@ const (
 	socketFile = "server.sock"
 	logFile    = "server.log" // of temporary servers
 )
+
+// keyVariable may hold the secret key in place of the folder's file, for servers that share one.
+const keyVariable = "DAYBREAK_SECRET_KEY"
+
+func loadKey(dir string) ([]byte, error) {
+	text := os.Getenv(keyVariable)
+	if text == "" {
+		return catalog.LoadKey(dir)
+	}
+	key, err := hex.DecodeString(text)
+	if err != nil || len(key) != 32 {
+		return nil, fmt.Errorf("$%s should hold 64 hexadecimal digits, as `openssl rand -hex 32` prints", keyVariable)
+	}
+	return key, nil
+}
 
 // lockPatience outlasts any orderly start or end of another server.
 const lockPatience = 30 * time.Second
@@ -161,12 +178,15 @@ func (f *folder) rememberStore() error {
 	if content == "" {
 		content = store.SQLite
 	}
-	path := filepath.Join(f.dir, storeFile)
+	return replaceFile(filepath.Join(f.dir, storeFile), []byte(content+"\n"))
+}
+
+func replaceFile(path string, content []byte) error {
 	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(content + "\n")
+	_, err = file.Write(content)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return unavailable(err)
 	}

@@ -14,7 +14,6 @@ import (
 	"daybreak/server/dispatch"
 	"daybreak/server/history"
 	"daybreak/server/rest"
-	"daybreak/server/runner"
 	"daybreak/server/store"
 	"daybreak/server/trigger"
 )
@@ -26,7 +25,8 @@ type services struct {
 	setupCode      string
 	changed        chan struct{} // holds a token after any change
 
-	failed  chan struct{} // closed when a service has ended by itself
+	lasting context.Context // done when the server stops or a service has failed
+	failed  chan struct{}   // closed when a service has ended by itself
 	fail    func()
 	closers []func() error
 }
@@ -34,7 +34,15 @@ type services struct {
 // wire builds and starts the services on a store, which they then own. Without a folder they can only answer questions.
 func wire(ctx context.Context, config Config, dir string, opened *store.Store) (_ *services, err error) {
 	s := &services{changed: make(chan struct{}, 1), failed: make(chan struct{}), closers: []func() error{opened.Close}}
-	s.fail = sync.OnceFunc(func() { close(s.failed) })
+	lasting, end := context.WithCancel(ctx)
+	s.lasting, s.fail = lasting, sync.OnceFunc(func() {
+		end()
+		close(s.failed)
+	})
+	if config.several() {
+		s.closers = append(s.closers, func() error { resign(opened); return nil })
+		s.start(config.keepLead)
+	}
 	defer func() {
 		if err != nil {
 			_ = s.close()
@@ -42,7 +50,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	}()
 	key := make([]byte, 32) // without a folder no secret is kept
 	if dir != "" {
-		if key, err = catalog.LoadKey(dir); err != nil {
+		if key, err = loadKey(dir); err != nil {
 			return nil, err
 		}
 	}
@@ -76,10 +84,8 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 			return nil, err
 		}
 	}
-	if dir != "" {
-		api.Host = runner.Gather(runner.Config{Data: dir, Executable: config.Executable, Log: config.Log, Definitions: definitions.Snapshot})
-		s.closers = append(s.closers, func() error { api.Host.Close(); return nil })
-		definitions.OnChange(api.Host.Refresh)
+	if err := s.wireHosts(ctx, config, dir, key, opened, api, publish); err != nil {
+		return nil, err
 	}
 	api.Alerts = alert.New(alert.Config{
 		Store: opened, Definitions: definitions.Snapshot, Clock: config.Clock, Log: config.Log, Dir: dir, Temporary: config.temporary,
@@ -87,7 +93,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	})
 	s.dispatch = dispatch.New(dispatch.Config{
 		Store: opened, Catalog: definitions, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
-		Version: config.Version, Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake,
+		Version: config.Version, Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake, Agents: api.Agents.Limits,
 	})
 	api.Dispatch = s.dispatch
 	api.Triggers = trigger.New(trigger.Config{
@@ -98,6 +104,9 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 
 	s.start(func(ctx context.Context) error { api.Alerts.Run(ctx); return nil })
 	s.start(s.dispatch.Run)
+	if api.Agents.On() {
+		s.start(api.Agents.Run)
+	}
 	if !config.temporary {
 		s.start(api.Triggers.Run)
 	}
@@ -105,6 +114,13 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		s.network = api.Handler()
 	}
 	return s, nil
+}
+
+func (s *services) handler(local bool) http.Handler {
+	if local {
+		return s.local
+	}
+	return s.network
 }
 
 // start runs a service until close.

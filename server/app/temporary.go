@@ -32,7 +32,8 @@ func ServeTemporary(ctx context.Context, config Config, lifeline io.Reader, repo
 		_, _ = io.Copy(io.Discard, lifeline)
 		select {
 		case <-server.open:
-			server.guests.awaitIdle(server.ending, server.services.dispatch.Idle, server.services.changed)
+			wired := server.services.Load()
+			server.guests.awaitIdle(server.ending, wired.dispatch.Idle, wired.changed)
 			server.stop()
 		case <-server.done:
 		}

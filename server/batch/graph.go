@@ -61,11 +61,27 @@ func Compile(command *types.Command, lists map[string][]string) (*Graph, []types
 	}
 	faults = append(faults, g.checkLists(lists)...)
 	faults = append(faults, g.checkOutputs()...)
+	faults = append(faults, g.checkGroups()...)
 	if len(faults) > 0 {
 		return nil, faults
 	}
 	g.expand(lists)
 	return g, nil
+}
+
+func (g *Graph) checkGroups() (faults []types.Fault) {
+	if problem := CheckGroup(cmp.Or(g.Command.Agent, DefaultGroup)); problem != nil {
+		faults = append(faults, FaultAt("agent", *problem))
+	}
+	for _, spec := range g.Specs {
+		if spec.Agent == "" {
+			continue
+		}
+		if problem := CheckGroup(spec.Agent); problem != nil {
+			faults = append(faults, spec.fault("agent", *problem))
+		}
+	}
+	return faults
 }
 
 // Find gives the node of a task, such as clean[0101].

@@ -76,6 +76,8 @@ func (c *cli) candidates(ctx context.Context, place string, args []string, typed
 		}
 	case "USER":
 		return names(c.userPages(ctx), func(user types.User) string { return user.Username })
+	case "AGENT":
+		return names(c.agentPages(ctx), func(agent types.Agent) string { return agent.Name })
 	case "TOKEN":
 		return names(c.tokenPages(ctx), func(token types.Token) string { return token.Name })
 	case "ID":

@@ -38,6 +38,10 @@ func (c *cli) serve() *cobra.Command {
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `FILE`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `FILE`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	flags.StringVar(&config.Agents, "agents", "", "let agents connect, to NATS on this `ADDRESS`, such as 0.0.0.0:4222")
+	flags.StringSliceVar(&config.NATS, "nats", nil, "be one of several servers, which share --db and the NATS cluster at these `URLS`")
+	flags.StringVar(&config.PeerListen, "peer-listen", "", "with --nats: the `ADDRESS` for the other servers (default: a free port beside --listen)")
+	cmd.MarkFlagsMutuallyExclusive("agents", "nats")
 	flags.BoolVar(&temporary, "temporary", false, "serve only the verb that started this process")
 	flags.Lookup("temporary").Hidden = true
 	return cmd

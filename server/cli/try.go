@@ -10,10 +10,12 @@ import (
 )
 
 func (c *cli) connection() *cobra.Command {
-	return group("connection", "Test a connection", c.verb("test CONNECTION", "Log on with a connection, from the runner",
-		func(ctx context.Context, args []string) error {
-			return c.printTest(c.api().TestConnection(ctx, args[0]))
-		}))
+	var agent string
+	test := c.verb("test CONNECTION", "Log on with a connection, from the runner", func(ctx context.Context, args []string) error {
+		return c.printTest(c.api().TestConnection(ctx, args[0], &types.TestConnectionParams{Agent: given(agent)}))
+	})
+	test.Flags().StringVar(&agent, "agent", "", "log on from an agent of this `GROUP`")
+	return group("connection", "Test a connection", test)
 }
 
 func (c *cli) channel() *cobra.Command {

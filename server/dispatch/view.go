@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -160,6 +161,15 @@ func (d *Dispatcher) refresh(runs []types.Run) {
 			runs[i] = d.plan.Summary(r)
 		}
 	}
+}
+
+// Executing describes every live attempt, oldest first.
+func (d *Dispatcher) Executing(ctx context.Context) (attempts []types.Attempt) {
+	_ = d.locked(ctx, func() error { // without a plan, none is known
+		attempts, _ = d.plan.Executing(math.MaxInt)
+		return nil
+	})
+	return attempts
 }
 
 // Condition fills in what the dispatcher knows of the system.

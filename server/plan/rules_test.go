@@ -225,12 +225,12 @@ func TestBranchesGoAheadAloneAndAJoinNamesTheLast(t *testing.T) {
 func TestAJobThatTheRunnerMayHaveHadIsTracedAndNeverSentAgain(t *testing.T) {
 	w, _ := begin(t, `tasks: [{id: a}]`)
 	ticket := w.jobs[0].Ticket
-	for _, greeting := range []Greeting{{Journal: "after a reboot"}, {Journal: "journal", HighWater: ticket.Seq}} {
+	for _, greeting := range []Greeting{{Name: "local", Journal: "after a reboot"}, {Name: "local", Journal: "journal", HighWater: ticket.Seq}} {
 		w.plan.Reconcile(greeting, nil)
 		changes := w.record()
 		require.Empty(t, changes.Jobs)
 		require.Equal(t, []Order{{ticket, "local"}}, changes.Traces)
 	}
-	w.plan.Reconcile(Greeting{Journal: "journal"}, nil)
+	w.plan.Reconcile(Greeting{Name: "local", Journal: "journal"}, nil)
 	require.Equal(t, ticket.Attempt, w.record().Jobs[0].Attempt)
 }

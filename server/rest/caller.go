@@ -96,14 +96,25 @@ func NotePeer(ctx context.Context, conn net.Conn) context.Context {
 	if known, err := user.LookupId(account); err == nil {
 		account = known.Username
 	}
+	return WithAccount(ctx, account)
+}
+
+// WithAccount marks a request as coming through a server's socket from an account of its host.
+func WithAccount(ctx context.Context, account string) context.Context {
 	return context.WithValue(ctx, peerKey{}, account)
+}
+
+// Account gives that account, or "" for a request from the network.
+func Account(ctx context.Context) string {
+	account, _ := ctx.Value(peerKey{}).(string)
+	return account
 }
 
 func identifyPeer(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		ctx := c.Request().Context()
 		var caller auth.Caller
-		if account, ok := ctx.Value(peerKey{}).(string); ok {
+		if account := Account(ctx); account != "" {
 			caller = auth.LocalCaller(account)
 		}
 		admit(ctx, c, caller)

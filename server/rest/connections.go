@@ -13,6 +13,6 @@ func (s *Server) TestConnection(ctx context.Context, request server.TestConnecti
 	if connection == nil {
 		return nil, batch.NotFound(batch.Say("connection.unsaved", "there is no connection {id}; save it before testing it", "id", request.ID))
 	}
-	failure, err := s.Host.For("").TestConnection(ctx, connection)
+	failure, err := s.Host.For(value(request.Params.Agent)).TestConnection(ctx, connection)
 	return server.TestConnection200JSONResponse{Ok: failure == nil, Error: failure}, err
 }

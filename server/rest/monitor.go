@@ -1,9 +1,11 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 
 	"daybreak/api/server"
+	"daybreak/api/types"
 )
 
 // GetMonitor reads the state of a data date.
@@ -15,11 +17,17 @@ func (s *Server) GetMonitor(ctx context.Context, request server.GetMonitorReques
 
 // GetSystem reads the server's version and condition.
 func (s *Server) GetSystem(ctx context.Context, _ server.GetSystemRequestObject) (server.GetSystemResponseObject, error) {
-	return server.GetSystem200JSONResponse(s.Dispatch.Condition(ctx)), nil
+	return server.GetSystem200JSONResponse(s.system(ctx)), nil
 }
 
 // SetPause pauses all dispatch, or lets it go on.
 func (s *Server) SetPause(ctx context.Context, request server.SetPauseRequestObject) (server.SetPauseResponseObject, error) {
 	err := s.Dispatch.SetPause(ctx, actor(ctx).Name, value(request.Body))
-	return server.SetPause200JSONResponse(s.Dispatch.Condition(ctx)), err
+	return server.SetPause200JSONResponse(s.system(ctx)), err
+}
+
+func (s *Server) system(ctx context.Context) types.System {
+	system := s.Dispatch.Condition(ctx)
+	system.Agents, system.Trouble = s.Agents.On(), cmp.Or(system.Trouble, s.Agents.Trouble())
+	return system
 }

@@ -13,6 +13,7 @@ import (
 	"daybreak/api/server"
 	"daybreak/api/spec"
 	"daybreak/frontend"
+	"daybreak/server/agents"
 	"daybreak/server/alert"
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
@@ -27,6 +28,7 @@ const apiBase = "/api/v1"
 // Server holds the services that the handlers call.
 type Server struct {
 	Auth     *auth.Service
+	Agents   *agents.Service
 	Alerts   *alert.Service
 	History  *history.Service
 	Catalog  *catalog.Catalog
@@ -36,6 +38,8 @@ type Server struct {
 
 	Events *Events
 	Log    *slog.Logger
+	// FetchLog, if set, brings in the log of an attempt that may have ended under another server.
+	FetchLog func(ctx context.Context, attempt int64) error
 	// Ready gives the reason why the server cannot dispatch, or nil.
 	Ready func(context.Context) error
 }
@@ -67,7 +71,7 @@ func (s *Server) router(door func(operation) []echo.MiddlewareFunc) *echo.Echo {
 	}
 	router := newRouter(s.Log, s.Ready)
 	router.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml; charset=utf-8", spec.YAML) })
-	server.RegisterHandlersWithOptions(router, server.NewStrictHandler(s, []server.StrictMiddlewareFunc{requireAuthorized}),
+	server.RegisterHandlersWithOptions(router, server.NewStrictHandler(s, []server.StrictMiddlewareFunc{s.fetchLog, requireAuthorized}),
 		server.RegisterHandlersOptions{BaseURL: apiBase, OperationMiddlewares: chains})
 	return router
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
@@ -12,6 +11,8 @@ import (
 
 // ErrTaken means that another server dispatches from this store.
 var ErrTaken = errors.New("another server is dispatching from this store; stop it first")
+
+const leaderLock = "hashtext('daybreak leader ' || current_schema())"
 
 // Leader is the one dispatcher's hold on a store. On SQLite the lock of the data folder keeps a second one out; on
 // PostgreSQL an advisory lock does, and the epoch refuses the writes of one that has lost the lock without knowing.
@@ -31,7 +32,7 @@ type Term struct {
 
 // Leader gives a hold that is yet to be claimed. It is for one goroutine at a time.
 func (s *Store) Leader() *Leader {
-	return &Leader{store: s, owner: rand.Text(), statements: map[statementKey]*sql.Stmt{}}
+	return &Leader{store: s, owner: s.owner, statements: map[statementKey]*sql.Stmt{}}
 }
 
 // Claim begins a new epoch, at the start and after a failed commit. It waits for any commit that is still in doubt.
@@ -42,8 +43,8 @@ func (l *Leader) Claim(ctx context.Context) (term Term, err error) {
 	var epoch int64
 	var pause string
 	err = l.store.writeSQL(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRowContext(ctx, `UPDATE leader SET epoch = epoch + 1, owner = $1 WHERE owner = $1 OR $2
-			RETURNING epoch, last_run, last_attempt, pause`, l.owner, l.epoch == 0).Scan(&epoch, &term.LastRun, &term.LastAttempt, &pause)
+		return tx.QueryRowContext(ctx, `UPDATE leader SET epoch = epoch + 1, owner = $1, address = CASE WHEN $2 THEN '' ELSE address END WHERE owner = $1 OR $2
+			RETURNING epoch, last_run, last_attempt, pause`, l.owner, l.epoch == 0 && !l.store.shared).Scan(&epoch, &term.LastRun, &term.LastAttempt, &pause)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return term, ErrTaken
@@ -63,7 +64,11 @@ func (l *Leader) takeLock(ctx context.Context) (err error) {
 		return classify(err)
 	}
 	// The session of a server that was killed takes a moment to end.
-	_, err = l.lock.ExecContext(ctx, `SET lock_timeout = '3s'; SELECT pg_advisory_lock(hashtext('daybreak leader ' || current_schema()))`)
+	take := "pg_advisory_lock"
+	if l.store.shared { // the lease picks among several servers; this only keeps out one that has no lease
+		take += "_shared"
+	}
+	_, err = l.lock.ExecContext(ctx, "SET lock_timeout = '3s'; SELECT "+take+"("+leaderLock+")")
 	if err == nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"net"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,8 +27,8 @@ const (
 	postgresReaders = 8
 )
 
-func openPostgres(ctx context.Context, url string) (*Store, error) {
-	config, err := pgx.ParseConfig(url)
+func openPostgres(ctx context.Context, place Config) (*Store, error) {
+	config, err := pgx.ParseConfig(place.URL)
 	if err != nil { // not quoted: it may repeat the password
 		return nil, batch.Invalid(batch.Say("store.url",
 			"the store's address cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded"))
@@ -37,6 +38,9 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	}
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "daybreak"
+	}
+	if place.Shared { // or a leader that freezes inside a commit would keep the lease's row locked
+		config.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(LeaseLength.Milliseconds(), 10)
 	}
 	config.DialFunc = (&net.Dialer{
 		Timeout:         config.ConnectTimeout,
@@ -49,7 +53,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 		opened.SetMaxIdleConns(size)
 		return opened
 	}
-	s := &Store{kind: Postgres, writer: pool(postgresWriters), reader: pool(postgresReaders)}
+	s := &Store{kind: Postgres, shared: place.Shared, writer: pool(postgresWriters), reader: pool(postgresReaders)}
 	err = migratePostgres(ctx, s.writer)
 	if err == nil {
 		err = s.attach(func(pool *sql.DB) gorm.Dialector { return postgres.New(postgres.Config{Conn: pool}) })

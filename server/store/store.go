@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"time"
@@ -26,11 +27,15 @@ const commitGrace = 5 * time.Second
 type Config struct {
 	Dir string // the data folder, which holds the SQLite file
 	URL string // a PostgreSQL URL; empty for SQLite
+	// Shared means that this is one of several servers, of which the one with the lease leads.
+	Shared bool
 }
 
 // Store is an open database with an up-to-date schema.
 type Store struct {
-	kind string
+	kind   string
+	shared bool
+	owner  string // this server, in the table leader
 	// On SQLite writer has a single connection, so writers queue in Go and never meet a busy database.
 	writer, reader *sql.DB
 	writes, reads  *gorm.DB
@@ -39,7 +44,7 @@ type Store struct {
 // Open opens the store, creating or upgrading its schema. Only an error of batch.KindUnavailable is worth another try.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.URL != "" {
-		return openPostgres(ctx, config.URL)
+		return openPostgres(ctx, config)
 	}
 	return openSQLite(ctx, config.Dir)
 }
@@ -55,6 +60,7 @@ func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Cl
 
 // attach puts gorm over the two pools.
 func (s *Store) attach(dialector func(*sql.DB) gorm.Dialector) (err error) {
+	s.owner = rand.Text()
 	open := func(pool *sql.DB) (*gorm.DB, error) {
 		return gorm.Open(dialector(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true})
 	}

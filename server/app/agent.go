@@ -1,0 +1,103 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"daybreak/server/cluster"
+	"daybreak/server/runner"
+)
+
+const identityFile = "agent.json"
+
+// AgentConfig describes an agent.
+type AgentConfig struct {
+	Data    string
+	Join    string   // a join token; it is passed over once it has been used here
+	NATS    []string // in place of the addresses in the token
+	Version string
+	Log     *slog.Logger
+}
+
+// RunAgent connects this machine's runner to whichever server leads, again and again until ctx ends.
+func RunAgent(ctx context.Context, config AgentConfig) error {
+	id, lock, err := takeIdentity(config)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if len(config.NATS) > 0 {
+		id.URLs = config.NATS
+	}
+	introduction := cluster.Introduction{Protocol: runner.Protocol, Version: config.Version, OS: runtime.GOOS + "/" + runtime.GOARCH, Instance: rand.Text()}
+	introduction.Host, _ = os.Hostname()
+	var last string
+	for failures := 0; ctx.Err() == nil; failures++ {
+		session, err := id.Dial(ctx, introduction)
+		if err == nil {
+			config.Log.Info("connected", "agent", id.Name)
+			err, last, failures = runner.Relay(ctx, runner.Config{Data: config.Data, Log: config.Log}, session), "", 0
+			session.Flush()
+		} else if _, unused := os.Stat(filepath.Join(config.Data, "runners")); errors.Is(err, cluster.ErrUnknown) && unused != nil && failures >= 2 {
+			return err // it has never been connected, so a person is probably watching
+		}
+		if err != nil && ctx.Err() == nil && err.Error() != last {
+			last = err.Error()
+			config.Log.Warn("not connected; running tasks go on and their results wait here", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(50*time.Millisecond<<min(failures, 5), time.Second)):
+		}
+	}
+	return nil
+}
+
+// takeIdentity locks the agent's folder and reads who it is. A new token gets a secret, which is on disk before it is used.
+func takeIdentity(config AgentConfig) (id cluster.Identity, lock *flock.Flock, err error) {
+	path := filepath.Join(config.Data, identityFile)
+	text, err := os.ReadFile(path)
+	switch {
+	case hasData(config.Data):
+		return id, nil, fmt.Errorf("%s is a server's data folder; give the agent its own with --data", config.Data)
+	case errors.Is(err, fs.ErrNotExist) && config.Join == "":
+		return id, nil, fmt.Errorf("%s holds no agent; give --join with the token that `daybreak agent add` prints on the server", config.Data)
+	case err == nil && json.Unmarshal(text, &id) != nil && config.Join == "":
+		return id, nil, fmt.Errorf("%s is damaged; revoke the agent, add it again and give the new token", path)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return id, nil, err
+	}
+	invited := id
+	if config.Join != "" {
+		if invited, err = cluster.ParseToken(config.Join); err != nil {
+			return id, nil, err
+		}
+	}
+	if err := makeFolder(config.Data); err != nil {
+		return id, nil, err
+	}
+	lock = flock.New(filepath.Join(config.Data, lockFile))
+	if free, err := lock.TryLock(); !free {
+		return id, nil, errors.Join(fmt.Errorf("another agent is running on %s", config.Data), err)
+	}
+	if invited.Join == id.Join {
+		return id, lock, nil
+	}
+	invited.Secret = rand.Text()
+	text, _ = json.Marshal(invited)
+	if err = replaceFile(path, text); err != nil {
+		_ = lock.Close()
+	}
+	return invited, lock, err
+}

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// ErrUnknown means that NATS did not let the agent in.
+var ErrUnknown = errors.New("NATS refused the agent: it is revoked, its join token is used or has expired, or no server is leading")
+
+// Refusal is a server's reason for not taking an agent.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Connect connects to NATS as an agent.
+func (id Identity) Connect(options ...nats.Option) (*nats.Conn, error) {
+	conn, err := nats.Connect(strings.Join(id.URLs, ","), append(options,
+		nats.UserInfo(id.Name, Digest(id.Secret)), nats.Token(id.Join), nats.Secure(trusting(id.Pin, roleNATS)),
+		nats.CustomInboxPrefix(inboxOf(id.Name)), nats.NoReconnect(), nats.Timeout(5*time.Second))...)
+	if errors.Is(err, nats.ErrAuthorization) {
+		return nil, ErrUnknown
+	}
+	return conn, err
+}
+
+// Dial opens a session with the leading server. It ends with its connection to NATS, and when another server leads.
+func (id Identity) Dial(ctx context.Context, introduction Introduction) (_ *Session, err error) {
+	conn, err := id.Connect(nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	if err != nil {
+		return nil, err
+	}
+	name := rand.Text()
+	p := newPipe(conn, upSubject(id.Name, name))
+	conn.SetClosedHandler(func(*nats.Conn) { p.end(nats.ErrConnectionClosed) })
+	defer context.AfterFunc(ctx, func() { p.end(ctx.Err()) })()
+	defer func() {
+		if err != nil {
+			p.end(err)
+			conn.Close()
+		}
+	}()
+	if _, err = conn.Subscribe(leaderSubject, func(*nats.Msg) { p.end(io.EOF) }); err != nil {
+		return nil, err
+	}
+	if err = consume(ctx, conn, id.Name, name, p); err != nil {
+		return nil, err
+	}
+	session := newSession(p, tls.Client(p, trusting(id.Pin, roleServer)))
+	introduction.Secret = id.Secret
+	var answer verdict
+	if err = session.say(introduction); err == nil {
+		err = session.hear(&answer)
+	}
+	if err != nil {
+		return nil, err
+	} else if answer.Refusal != "" {
+		return nil, Refusal(answer.Refusal)
+	}
+	go func() {
+		session.keepAlive()
+		conn.Close()
+	}()
+	return session, nil
+}
+
+// Flush waits a moment for NATS to have taken what was said, for an agent that is about to exit.
+func (s *Session) Flush() { _ = s.pipe.nats.FlushTimeout(time.Second) }
+
+func consume(ctx context.Context, conn *nats.Conn, agent, session string, p *pipe) error {
+	streams, err := jetstream.New(conn)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	consumer, err := streams.OrderedConsumer(ctx, downStream(agent), jetstream.OrderedConsumerConfig{
+		FilterSubjects: []string{downSubject(agent, session)}, InactiveThreshold: longestWait,
+	})
+	if err != nil {
+		return err
+	}
+	consumption, err := consumer.Consume(func(message jetstream.Msg) { p.deliver(message.Data()) },
+		append(consuming(), jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) { p.end(err) }))...)
+	if err == nil {
+		go func() {
+			<-p.ended
+			consumption.Stop()
+		}()
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package rest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// ListAgents lists agents by name, with what they run.
+func (s *Server) ListAgents(ctx context.Context, request server.ListAgentsRequestObject) (server.ListAgentsResponseObject, error) {
+	agents := slices.DeleteFunc(s.Agents.List(s.Dispatch.Executing(ctx)), func(agent types.Agent) bool { return agent.Name <= value(request.Params.Cursor) })
+	agents, next := trim(agents, request.Params.Limit, func(agent types.Agent) string { return agent.Name })
+	return server.ListAgents200JSONResponse{Items: agents, Next: next}, nil
+}
+
+// CreateAgent invites an agent.
+func (s *Server) CreateAgent(ctx context.Context, request server.CreateAgentRequestObject) (server.CreateAgentResponseObject, error) {
+	agent, err := s.Agents.Invite(ctx, actor(ctx).Name, *request.Body)
+	return server.CreateAgent201JSONResponse(agent), err
+}
+
+// UpdateAgent changes an agent's groups and slots.
+func (s *Server) UpdateAgent(ctx context.Context, request server.UpdateAgentRequestObject) (server.UpdateAgentResponseObject, error) {
+	request.Body.Name = request.ID
+	agent, err := s.Agents.Change(ctx, actor(ctx).Name, *request.Body)
+	return server.UpdateAgent200JSONResponse(agent), err
+}
+
+// DrainAgent keeps new work from an agent, or lets it have some again.
+func (s *Server) DrainAgent(ctx context.Context, request server.DrainAgentRequestObject) (server.DrainAgentResponseObject, error) {
+	agent, err := s.Agents.Drain(ctx, actor(ctx).Name, request.ID, request.Body.Draining)
+	return server.DrainAgent200JSONResponse(agent), err
+}
+
+// RevokeAgent shuts an agent out.
+func (s *Server) RevokeAgent(ctx context.Context, request server.RevokeAgentRequestObject) (server.RevokeAgentResponseObject, error) {
+	return server.RevokeAgent204Response{}, s.Agents.Revoke(ctx, actor(ctx).Name, request.ID)
+}
+
+// fetchLog comes before the handlers that read a log, which may have reached another server while that one led.
+func (s *Server) fetchLog(next server.StrictHandlerFunc, _ string) server.StrictHandlerFunc {
+	if s.FetchLog == nil {
+		return next
+	}
+	return func(c echo.Context, request any) (any, error) {
+		var id int64
+		switch request := request.(type) {
+		case server.GetLogRequestObject:
+			id = request.ID
+		case server.SearchLogRequestObject:
+			id = request.ID
+		default:
+			return next(c, request)
+		}
+		ctx := c.Request().Context()
+		if attempt, err := s.History.Attempt(ctx, id); err == nil && !attempt.EndedAt.IsZero() {
+			if err := s.FetchLog(ctx, id); err != nil {
+				return nil, batch.Refuse(batch.KindUnavailable, batch.Say("agent.log", "the log cannot be read from NATS: {error}", "error", err))
+			}
+		}
+		return next(c, request)
+	}
+}

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"daybreak/api/types"
+)
+
+// Agent is an agent's record.
+type Agent struct {
+	Name            string `gorm:"primaryKey"`
+	Version         int
+	Groups          []string `gorm:"serializer:json"`
+	Slots           int
+	Draining        bool
+	JoinHash, Hash  string
+	JoinUntil       int64 // Unix microseconds, as is SeenAt
+	Build, Host, OS string
+	SeenAt          int64
+}
+
+// Agents lists every agent.
+func (s *Store) Agents(ctx context.Context) (agents []Agent, err error) {
+	err = s.read(ctx).Find(&agents).Error
+	return agents, err
+}
+
+// SaveAgent adds or replaces an agent's record.
+func (s *Store) SaveAgent(ctx context.Context, agent Agent, records ...types.AuditRecord) error {
+	agent.Build, agent.Host, agent.OS = storable(agent.Build), storable(agent.Host), storable(agent.OS)
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Save(&agent).Error; err != nil {
+			return err
+		}
+		return audit(tx, records...)
+	})
+}
+
+// DeleteAgent removes an agent's record.
+func (s *Store) DeleteAgent(ctx context.Context, name string, record types.AuditRecord) error {
+	return s.write(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec("DELETE FROM agents WHERE name = ?", name).Error; err != nil {
+			return err
+		}
+		return audit(tx, record)
+	})
+}
