@@ -30,7 +30,7 @@ linters:
             - {pkg: gorm.io, desc: handlers only translate}
         services:
           files:
-            - "**/server/{catalog,dispatch,trigger,feed,history,alert,auth,importer}/**"
+            - "**/server/{catalog,dispatch,trigger,feed,history,alert,auth,importer,agents,outlook}/**"
             - "!$test"
           deny:
             - {pkg: daybreak/server/cli, desc: imports point down the layers}

@@ -583,6 +583,11 @@ type ClientInterface interface {
 	// Corresponds with GET /events (the `StreamEvents` operationId).
 	StreamEvents(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListForecasts Predict the runs that are unfinished or expected soon, without their critical paths
+	//
+	// Corresponds with GET /forecasts (the `ListForecasts` operationId).
+	ListForecasts(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetMonitor Read the state of a data date
 	//
 	// Corresponds with GET /monitor (the `GetMonitor` operationId).
@@ -673,6 +678,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
 	GetRun(ctx context.Context, id RunParam, params *GetRunParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetForecast Predict a run's finish and critical path
+	//
+	// Corresponds with GET /runs/{id}/forecast (the `GetForecast` operationId).
+	GetForecast(ctx context.Context, id RunParam, params *GetForecastParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetRunGraph Read a run's tasks and relations as they were frozen
 	//
@@ -2270,6 +2280,21 @@ func (c *Client) StreamEvents(ctx context.Context, reqEditors ...RequestEditorFn
 	return c.Client.Do(req)
 }
 
+// ListForecasts Predict the runs that are unfinished or expected soon, without their critical paths
+//
+// Corresponds with GET /forecasts (the `ListForecasts` operationId).
+func (c *Client) ListForecasts(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListForecastsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetMonitor Read the state of a data date
 //
 // Corresponds with GET /monitor (the `GetMonitor` operationId).
@@ -2501,6 +2526,21 @@ func (c *Client) ListRuns(ctx context.Context, params *ListRunsParams, reqEditor
 // Corresponds with GET /runs/{id} (the `GetRun` operationId).
 func (c *Client) GetRun(ctx context.Context, id RunParam, params *GetRunParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetRunRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetForecast Predict a run's finish and critical path
+//
+// Corresponds with GET /runs/{id}/forecast (the `GetForecast` operationId).
+func (c *Client) GetForecast(ctx context.Context, id RunParam, params *GetForecastParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetForecastRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -6376,6 +6416,33 @@ func NewStreamEventsRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListForecastsRequest constructs an http.Request for the ListForecasts method
+func NewListForecastsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/forecasts"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetMonitorRequest constructs an http.Request for the GetMonitor method
 func NewGetMonitorRequest(server string, params *GetMonitorParams) (*http.Request, error) {
 	var err error
@@ -7126,6 +7193,67 @@ func NewGetRunRequest(server string, id RunParam, params *GetRunParams) (*http.R
 		if params.Attend != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "attend", *params.Attend, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetForecastRequest constructs an http.Request for the GetForecast method
+func NewGetForecastRequest(server string, id RunParam, params *GetForecastParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/forecast"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Tasks != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "tasks", *params.Tasks, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -9578,6 +9706,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /events (the `StreamEvents` operationId).
 	StreamEventsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*StreamEventsReply, error)
 
+	// ListForecastsWithResponse Predict the runs that are unfinished or expected soon, without their critical paths
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /forecasts (the `ListForecasts` operationId).
+	ListForecastsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListForecastsReply, error)
+
 	// GetMonitorWithResponse Read the state of a data date
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -9682,6 +9817,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
 	GetRunWithResponse(ctx context.Context, id RunParam, params *GetRunParams, reqEditors ...RequestEditorFn) (*GetRunReply, error)
+
+	// GetForecastWithResponse Predict a run's finish and critical path
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /runs/{id}/forecast (the `GetForecast` operationId).
+	GetForecastWithResponse(ctx context.Context, id RunParam, params *GetForecastParams, reqEditors ...RequestEditorFn) (*GetForecastReply, error)
 
 	// GetRunGraphWithResponse Read a run's tasks and relations as they were frozen
 	//
@@ -12573,6 +12715,54 @@ func (r StreamEventsReply) ContentType() string {
 	return ""
 }
 
+type ListForecastsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ForecastList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListForecastsReply) GetJSON200() *ForecastList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListForecastsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListForecastsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListForecastsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListForecastsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListForecastsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetMonitorReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13088,6 +13278,54 @@ func (r GetRunReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetRunReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetForecastReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Forecast
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetForecastReply) GetJSON200() *Forecast {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetForecastReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetForecastReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetForecastReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetForecastReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetForecastReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15804,6 +16042,19 @@ func (c *ClientWithResponses) StreamEventsWithResponse(ctx context.Context, reqE
 	return ParseStreamEventsReply(rsp)
 }
 
+// ListForecastsWithResponse Predict the runs that are unfinished or expected soon, without their critical paths
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /forecasts (the `ListForecasts` operationId).
+func (c *ClientWithResponses) ListForecastsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListForecastsReply, error) {
+	rsp, err := c.ListForecasts(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListForecastsReply(rsp)
+}
+
 // GetMonitorWithResponse Read the state of a data date
 //
 // Returns a wrapper object for the known response body format(s).
@@ -15997,6 +16248,19 @@ func (c *ClientWithResponses) GetRunWithResponse(ctx context.Context, id RunPara
 		return nil, err
 	}
 	return ParseGetRunReply(rsp)
+}
+
+// GetForecastWithResponse Predict a run's finish and critical path
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /runs/{id}/forecast (the `GetForecast` operationId).
+func (c *ClientWithResponses) GetForecastWithResponse(ctx context.Context, id RunParam, params *GetForecastParams, reqEditors ...RequestEditorFn) (*GetForecastReply, error) {
+	rsp, err := c.GetForecast(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetForecastReply(rsp)
 }
 
 // GetRunGraphWithResponse Read a run's tasks and relations as they were frozen
@@ -18435,6 +18699,39 @@ func ParseStreamEventsReply(rsp *http.Response) (*StreamEventsReply, error) {
 	return response, nil
 }
 
+// ParseListForecastsReply parses an HTTP response from a ListForecastsWithResponse call
+func ParseListForecastsReply(rsp *http.Response) (*ListForecastsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListForecastsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ForecastList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetMonitorReply parses an HTTP response from a GetMonitorWithResponse call
 func ParseGetMonitorReply(rsp *http.Response) (*GetMonitorReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -18777,6 +19074,39 @@ func ParseGetRunReply(rsp *http.Response) (*GetRunReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetForecastReply parses an HTTP response from a GetForecastWithResponse call
+func ParseGetForecastReply(rsp *http.Response) (*GetForecastReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetForecastReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Forecast
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

@@ -900,6 +900,19 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Graph"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /runs/{id}/forecast:
+    parameters:
+      - {$ref: "#/components/parameters/RunParam"}
+    get:
+      operationId: getForecast
+      tags: [runs]
+      summary: Predict a run's finish and critical path
+      x-role: viewer
+      parameters:
+        - {name: tasks, in: query, schema: {type: boolean}, description: Add the predicted times of each task}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Forecast"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /runs/{id}/stop:
     parameters:
       - {$ref: "#/components/parameters/RunParam"}
@@ -1062,6 +1075,15 @@ paths:
         - {name: date, in: query, schema: {type: string}, description: "Default: the latest date up to today that has a run, else today"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Monitor"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /forecasts:
+    get:
+      operationId: listForecasts
+      tags: [monitor]
+      summary: Predict the runs that are unfinished or expected soon, without their critical paths
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ForecastList"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /alarms:
     get:
@@ -1274,6 +1296,7 @@ components:
             catch_up: {$ref: "#/components/schemas/CatchUp"}
             start_flag: {type: string}
             done_flag: {type: string}
+            deadline: {type: string, description: "When the run must have ended, counted from the data date, such as +1d 06:00"}
             alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
             tasks: {type: array, items: {$ref: "#/components/schemas/CommandTask"}}
             task_count: {type: integer, description: Set by the server in lists}
@@ -1375,7 +1398,7 @@ components:
       properties:
         name: {type: string}
         label: {type: string}
-        value: {type: string, nullable: true, x-go-type-skip-optional-pointer: false, description: "Left out, it is NULL to a database and empty to a program"}
+        value: {type: string, nullable: true, x-omitempty: true, x-go-type-skip-optional-pointer: false, description: "Left out, it is NULL to a database and empty to a program"}
         direction: {$ref: "#/components/schemas/Direction"}
         type: {$ref: "#/components/schemas/ParameterType"}
         length: {type: integer, minimum: 0}
@@ -1488,13 +1511,13 @@ components:
             from: {type: string}
             to: {type: array, items: {type: string}}
             has_secret: {type: boolean, description: Set by the server}
-    AlertEvent: {type: string, enum: [failed, succeeded, warning, missed]}
+    AlertEvent: {type: string, enum: [failed, succeeded, warning, late, missed]}
     AlertRule:
       type: object
       required: [channel]
       properties:
         channel: {type: string}
-        events: {type: array, items: {$ref: "#/components/schemas/AlertEvent"}, description: "Default: failed and missed"}
+        events: {type: array, items: {$ref: "#/components/schemas/AlertEvent"}, description: "Default: all but succeeded and warning"}
     Period:
       type: object
       required: ["no", start, end]
@@ -1757,6 +1780,38 @@ components:
             error_code: {type: string, description: "The database's or tool's own, such as ORA-00001"}
             class: {$ref: "#/components/schemas/FailureClass"}
             advice: {$ref: "#/components/schemas/Message"}
+    Forecast:
+      type: object
+      description: How a run would go if whatever it waits for came now, and each task took its usual time.
+      required: [command, data_date]
+      properties:
+        run: {type: integer, format: int64, description: Absent if the date has no run yet}
+        command: {type: string}
+        data_date: {type: string}
+        finish_at: {type: string, format: date-time, description: "Absent without history; note says so"}
+        note: {$ref: "#/components/schemas/Message"}
+        unknown: {type: integer, description: Tasks still to end that have no history}
+        deadline: {type: string, format: date-time}
+        late: {type: boolean, description: The deadline has passed or will}
+        blocker: {$ref: "#/components/schemas/Message"}
+        critical_path: {type: array, items: {$ref: "#/components/schemas/ForecastStep"}, description: "Each starts when the one before ends, be that its parent or the holder of its slot"}
+        overdue: {type: array, items: {$ref: "#/components/schemas/ForecastStep"}, description: Tasks that run far longer than usual}
+        tasks: {type: array, items: {$ref: "#/components/schemas/ForecastStep"}}
+    ForecastStep:
+      type: object
+      required: [command, task, start_at, end_at, usual_ms]
+      properties:
+        run: {type: integer, format: int64}
+        command: {type: string}
+        task: {type: string}
+        start_at: {type: string, format: date-time}
+        end_at: {type: string, format: date-time}
+        usual_ms: {type: integer, format: int64}
+    ForecastList:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Forecast"}}
     Graph:
       type: object
       required: [version, nodes]

@@ -34,6 +34,7 @@ func (e AgentState) Valid() bool {
 // Defines values for AlertEvent.
 const (
 	AlertEventFailed    AlertEvent = "failed"
+	AlertEventLate      AlertEvent = "late"
 	AlertEventMissed    AlertEvent = "missed"
 	AlertEventSucceeded AlertEvent = "succeeded"
 	AlertEventWarning   AlertEvent = "warning"
@@ -43,6 +44,8 @@ const (
 func (e AlertEvent) Valid() bool {
 	switch e {
 	case AlertEventFailed:
+		return true
+	case AlertEventLate:
 		return true
 	case AlertEventMissed:
 		return true
@@ -937,7 +940,7 @@ type AlertPage struct {
 type AlertRule struct {
 	Channel string `json:"channel"`
 
-	// Events Default: failed and missed
+	// Events Default: all but succeeded and warning
 	Events []AlertEvent `json:"events,omitempty,omitzero"`
 }
 
@@ -1150,6 +1153,9 @@ type Command struct {
 	// DateOffset From the day of the start to the data date: days, or a shift such as -1wd
 	DateOffset string `json:"date_offset,omitempty,omitzero"`
 
+	// Deadline When the run must have ended, counted from the data date, such as +1d 06:00
+	Deadline string `json:"deadline,omitempty,omitzero"`
+
 	// Dir The base of relative paths and the tasks' working folder
 	Dir      string `json:"dir,omitempty,omitzero"`
 	DoneFlag string `json:"done_flag,omitempty,omitzero"`
@@ -1330,6 +1336,52 @@ type FireList struct {
 	Items []Fire   `json:"items"`
 }
 
+// Forecast How a run would go if whatever it waits for came now, and each task took its usual time.
+type Forecast struct {
+	// Blocker A sentence in English, with the code and values to say it in another language.
+	Blocker *Message `json:"blocker,omitempty"`
+	Command string   `json:"command"`
+
+	// CriticalPath Each starts when the one before ends, be that its parent or the holder of its slot
+	CriticalPath []ForecastStep `json:"critical_path,omitempty,omitzero"`
+	DataDate     string         `json:"data_date"`
+	Deadline     time.Time      `json:"deadline,omitempty,omitzero"`
+
+	// FinishAt Absent without history; note says so
+	FinishAt time.Time `json:"finish_at,omitempty,omitzero"`
+
+	// Late The deadline has passed or will
+	Late bool `json:"late,omitempty,omitzero"`
+
+	// Note A sentence in English, with the code and values to say it in another language.
+	Note *Message `json:"note,omitempty"`
+
+	// Overdue Tasks that run far longer than usual
+	Overdue []ForecastStep `json:"overdue,omitempty,omitzero"`
+
+	// Run Absent if the date has no run yet
+	Run   int64          `json:"run,omitempty,omitzero"`
+	Tasks []ForecastStep `json:"tasks,omitempty,omitzero"`
+
+	// Unknown Tasks still to end that have no history
+	Unknown int `json:"unknown,omitempty,omitzero"`
+}
+
+// ForecastList defines model for ForecastList.
+type ForecastList struct {
+	Items []Forecast `json:"items"`
+}
+
+// ForecastStep defines model for ForecastStep.
+type ForecastStep struct {
+	Command string    `json:"command"`
+	EndAt   time.Time `json:"end_at"`
+	Run     int64     `json:"run,omitempty,omitzero"`
+	StartAt time.Time `json:"start_at"`
+	Task    string    `json:"task"`
+	UsualMs int64     `json:"usual_ms"`
+}
+
 // Graph defines model for Graph.
 type Graph struct {
 	// Nodes Parents come before their children
@@ -1492,7 +1544,7 @@ type Parameter struct {
 	Type    ParameterType `json:"type,omitempty,omitzero"`
 
 	// Value Left out, it is NULL to a database and empty to a program
-	Value *string `json:"value"`
+	Value *string `json:"value,omitempty"`
 }
 
 // ParameterPage defines model for ParameterPage.
@@ -2457,6 +2509,12 @@ type GetRunParams struct {
 
 	// Attend Have a temporary server dispatch this run
 	Attend *bool `form:"attend,omitempty" json:"attend,omitempty"`
+}
+
+// GetForecastParams defines parameters for GetForecast.
+type GetForecastParams struct {
+	// Tasks Add the predicted times of each task
+	Tasks *bool `form:"tasks,omitempty" json:"tasks,omitempty"`
 }
 
 // ListTaskEventsParams defines parameters for ListTaskEvents.

@@ -127,6 +127,13 @@ CREATE TABLE alerts (
     error        TEXT    NOT NULL DEFAULT ''
 );
 
+-- The dates that people have been told will be late.
+CREATE TABLE lateness (
+    command   TEXT NOT NULL,
+    data_date TEXT NOT NULL,
+    PRIMARY KEY (command, data_date)
+);
+
 -- Done flags that are still to be written or withdrawn.
 CREATE TABLE flags (
     agent   TEXT    NOT NULL, -- the group whose host has it

@@ -79,7 +79,7 @@ test("a run is created for later with a task held", async ({ page, daybreak }) =
   await daybreak.open(page, "/?start=cards");
   await page.getByText("Later, in stages").click();
   await typeDate(page, "Now", "2099-01-01 06:00:00");
-  await page.getByLabel("Hold these tasks").fill("load,");
+  await page.getByLabel("Hold these tasks").fill("load");
   await page.getByLabel("Hold these tasks").blur();
   await button(page.getByRole("dialog"), "Start").click();
   await expect(page.locator(".summary")).toContainText("waits until 2099-01-01");

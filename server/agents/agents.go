@@ -172,7 +172,7 @@ func (s *Service) Invite(ctx context.Context, actor string, asked types.Agent) (
 	invitation := s.config.Invitation
 	invitation.Name, invitation.Join = asked.Name, rand.Text()
 	a := &agent{}
-	err = s.save(ctx, a, actor, "agent.add", store.Agent{
+	err = s.save(ctx, a, actor, "agent.create", store.Agent{
 		Name: asked.Name, Groups: groups, Slots: asked.Slots, Draining: asked.Draining,
 		JoinHash: cluster.Digest(invitation.Join), JoinUntil: time.Now().Add(joinTime).UnixMicro(),
 	})

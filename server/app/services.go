@@ -13,6 +13,7 @@ import (
 	"daybreak/server/catalog"
 	"daybreak/server/dispatch"
 	"daybreak/server/history"
+	"daybreak/server/outlook"
 	"daybreak/server/rest"
 	"daybreak/server/store"
 	"daybreak/server/trigger"
@@ -23,6 +24,7 @@ type services struct {
 	network, local http.Handler
 	dispatch       *dispatch.Dispatcher
 	setupCode      string
+	followers      []func()      // told of every change; the list is complete before any service starts
 	changed        chan struct{} // holds a token after any change
 
 	lasting context.Context // done when the server stops or a service has failed
@@ -61,6 +63,9 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	events := rest.NewEvents()
 	publish := func(change types.Change) {
 		events.Publish(change)
+		for _, follower := range s.followers {
+			follower()
+		}
 		select {
 		case s.changed <- struct{}{}:
 		default:
@@ -99,6 +104,8 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	api.Triggers = trigger.New(trigger.Config{
 		Store: opened, Catalog: definitions, Dispatch: s.dispatch, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
 	})
+	api.Outlook = outlook.New(outlook.Config{Store: opened, Dispatch: s.dispatch, Definitions: definitions.Snapshot, Clock: config.Clock})
+	s.followers = append(s.followers, api.Outlook.Changed)
 	definitions.OnChange(api.Alerts.Redefined)
 	definitions.OnChange(func() { publish(types.Change{Definitions: true}) })
 
@@ -109,6 +116,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	}
 	if !config.temporary {
 		s.start(api.Triggers.Run)
+		s.start(api.Outlook.Run)
 	}
 	if s.local = api.LocalHandler(); config.Listen != "" {
 		s.network = api.Handler()

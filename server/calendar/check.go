@@ -37,10 +37,13 @@ func (f *faults) err() error {
 
 func triggerField(index int) string { return fmt.Sprintf("triggers[%d]", index) }
 
-// CheckCommand lists the faults in a command's zone, calendar, offset and triggers, and in its tasks' due, not_before
+// CheckCommand lists the faults in a command's zone, calendar, offset, triggers and deadline, and in its tasks' due, not_before
 // and dates of needs.
 func CheckCommand(command *types.Command, defs *batch.Definitions) []types.Fault {
-	_, found := readSchedule(command, defs, time.UTC)
+	schedule, found := readSchedule(command, defs, time.UTC)
+	if command.Deadline != "" && len(found) == 0 {
+		found.add("deadline", schedule.checkDeadline(command.Deadline, defs, command.Calendar))
+	}
 	for i := range command.Triggers {
 		found.addUnder(triggerField(i), checkKeys(&command.Triggers[i]))
 	}

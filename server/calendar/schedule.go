@@ -12,12 +12,13 @@ import (
 // Schedule is a command's view of time: its zone, calendar, date offset and timers. It never changes, and is safe to
 // share. Make a new one when the command, its calendar or the settings change.
 type Schedule struct {
-	command string
-	zone    *time.Location
-	days    *workdays
-	offset  shift
-	periods []types.Period
-	timers  []*Timer
+	command     string
+	zone        *time.Location
+	days        *workdays
+	ownCalendar bool
+	offset      shift
+	periods     []types.Period
+	timers      []*Timer
 }
 
 // For reads a command's schedule. The zone is the server's, which applies when the command names none.
@@ -32,7 +33,7 @@ func For(command *types.Command, defs *batch.Definitions, zone *time.Location) (
 func readSchedule(command *types.Command, defs *batch.Definitions, zone *time.Location) (*Schedule, faults) {
 	var found faults
 	var err error
-	s := &Schedule{command: command.ID, periods: periodsOf(defs)}
+	s := &Schedule{command: command.ID, ownCalendar: command.Calendar != "", periods: periodsOf(defs)}
 	s.zone, err = loadZone(command.Timezone, zone)
 	found.add("timezone", err)
 	s.days, err = calendarOf(command, defs)
@@ -77,6 +78,11 @@ func (s *Schedule) Day(moment time.Time) Date { return DateOf(moment.In(s.zone))
 
 // Midnight gives the moment at which a day begins in the command's zone.
 func (s *Schedule) Midnight(day Date) time.Time { return instant(day, 0, s.zone) }
+
+// Clock writes a moment in the command's zone.
+func (s *Schedule) Clock(moment time.Time) string {
+	return moment.In(s.zone).Format("2006-01-02 15:04:05 -07:00")
+}
 
 // DataDate gives the data date of a run that starts at a moment.
 func (s *Schedule) DataDate(now time.Time) (Date, error) { return s.offset.apply(s.Day(now), s.days) }

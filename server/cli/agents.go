@@ -39,7 +39,7 @@ func (c *cli) agent() *cobra.Command {
 		if a.Draining {
 			state += ", draining"
 		}
-		return cells(a.Name, state, strings.Join(a.Groups, ","), a.Load, a.Build, a.Host, a.SeenAt, cmp.Or(a.Why, &types.Message{}).Text)
+		return cells(a.Name, state, strings.Join(a.Groups, ","), a.Load, a.Build, a.Host, a.SeenAt, textOf(a.Why))
 	}
 	cmd.AddCommand(c.addAgent(), c.changeAgent(), c.drainAgent(true), c.drainAgent(false),
 		listVerb(c, "list", "List agents", "AGENT STATE GROUPS RUNNING VERSION HOST SEEN NOTE", row, c.agentPages),

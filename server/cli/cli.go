@@ -82,7 +82,7 @@ RUN is a run's number or COMMAND@DATE. Exit codes: 0 done; 1 the awaited run did
 	section("Repair:", c.stop(), c.resume(), c.rollback(), c.task(), c.skipDate())
 	section("Definitions:", c.check(), c.apply(), c.export(), c.imports(), c.list(), c.show(), c.delete(),
 		c.enable(true), c.enable(false), c.versions(), c.restore(), c.connection(), c.channel(), c.variable())
-	section("Monitor and history:", c.monitor(), c.alarms(), c.alerts(), c.history(), c.events(), c.outcomes(), c.audit())
+	section("Monitor and history:", c.monitor(), c.forecast(), c.alarms(), c.alerts(), c.history(), c.events(), c.outcomes(), c.audit())
 	section("Server:", c.serve(), c.system(), c.settings(), c.pause(true), c.pause(false), c.user(), c.token(), c.agent(), c.natsConfig())
 	root.AddCommand(c.runner())
 	return root

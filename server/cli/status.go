@@ -17,11 +17,24 @@ func (c *cli) status() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.print(run, func() {
+		shown := struct {
+			types.Run
+			Forecast *types.Forecast `json:"forecast,omitempty"`
+		}{Run: run}
+		if run.State != types.RunStateSucceeded {
+			// A run is shown also when there is no forecast to be had, as when the store is full.
+			if forecast, err := decode[types.Forecast](c.api().GetForecast(ctx, ref(run), nil)); err == nil {
+				shown.Forecast = &forecast
+			}
+		}
+		return c.print(shown, func() {
 			c.out.table("TASK STATE ATTEMPTS EXIT TOOK REASON", rowsOf(run.Tasks, func(task types.RunTask) []string {
 				return cells(task.ID, task.State, task.Attempts, task.ExitCode, took(task.StartedAt, task.EndedAt), remark(task))
 			}))
 			c.out.line("")
+			if shown.Forecast != nil {
+				c.printForecast(*shown.Forecast, run.AtRest)
+			}
 			c.summarize(ctx, run)
 		})
 	})

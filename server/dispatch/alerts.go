@@ -12,7 +12,7 @@ import (
 func (d *Dispatcher) address(notices []plan.Notice) (alerts []store.NewAlert) {
 	for _, notice := range notices {
 		r := notice.Run
-		for _, channel := range d.channels(notice) {
+		for _, channel := range d.channels(r.Graph.Command, notice) {
 			alerts = append(alerts, store.NewAlert{
 				Channel: channel, Event: string(notice.Event), Run: r.ID, Command: r.Command, DataDate: r.DataDate,
 				Task: notice.Task, Message: notice.Message,
@@ -23,8 +23,7 @@ func (d *Dispatcher) address(notices []plan.Notice) (alerts []store.NewAlert) {
 }
 
 // channels follows the command's rules as they are now, so that a rule added during the night counts.
-func (d *Dispatcher) channels(notice plan.Notice) (channels []string) {
-	command := notice.Run.Graph.Command
+func (d *Dispatcher) channels(command *types.Command, notice plan.Notice) (channels []string) {
 	if current := d.defs.Commands[command.ID]; current != nil {
 		command = current
 	}

@@ -246,6 +246,9 @@ func (d *Dispatcher) post(answer func()) {
 	d.Wake()
 }
 
+// Revision changes whenever a run may have.
+func (d *Dispatcher) Revision() int64 { return d.rounds.Load() }
+
 // Ready is nil when the dispatcher can record and start work.
 func (d *Dispatcher) Ready() error {
 	if trouble := d.trouble.Load(); trouble != nil {

@@ -36,10 +36,10 @@ func (d *Dispatcher) flush() error {
 func (d *Dispatcher) commit(changes *plan.Changes) error {
 	b := d.pending
 	d.pending = store.Batch{Now: b.Now}
-	if !changes.Durable() && len(b.Audit)+len(b.Events) == 0 && !d.peers.acknowledging() {
+	if !changes.Durable() && len(b.Audit)+len(b.Events)+len(b.Late) == 0 && !d.peers.acknowledging() {
 		return nil
 	}
-	b.Changes, b.Alerts, b.FlagSerial = changes, d.address(changes.Notices), time.Now().UnixNano()
+	b.Changes, b.Alerts, b.FlagSerial = changes, append(b.Alerts, d.address(changes.Notices)...), time.Now().UnixNano()
 	// A commit that has begun is finished, also when the server is told to stop.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), storeTimeout)
 	defer cancel()

@@ -93,6 +93,9 @@ func (s *sources) fresh(command *types.Command, defs *batch.Definitions, date ca
 func freeze(source plan.Source, defs *batch.Definitions, date calendar.Date, params map[string]string) variable.Frozen {
 	command := source.Graph.Command
 	names, seen := batch.References(command.StartFlag+command.DoneFlag), map[string]bool{}
+	for _, trigger := range command.Triggers {
+		names = append(names, batch.References(trigger.Path)...)
+	}
 	for _, spec := range source.Graph.Specs {
 		for _, some := range [][]string{spec.Names, spec.UndoNames, spec.ForEach} {
 			for _, name := range some {

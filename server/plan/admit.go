@@ -98,7 +98,7 @@ func (p *Plan) begin(r *Run) {
 }
 
 func (p *Plan) restartTimeout(r *Run) {
-	if timeout := batch.Duration(r.command().Timeout); timeout > 0 && r.Admitted {
+	if timeout := batch.Duration(r.command().Timeout); timeout > 0 && r.Admitted && p.stage == nil {
 		r.TimeoutAt = p.now.Add(timeout)
 	}
 }

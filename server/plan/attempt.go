@@ -30,6 +30,11 @@ func (p *Plan) start(at place, taker *runner) {
 	p.lastSeq++
 	live.Seq, live.Try, live.NextTry = p.lastSeq, live.Try+1, time.Time{}
 	live.Runner, live.Journal = taker.name, taker.journal
+	if p.stage != nil {
+		live.Deadline = time.Time{}
+		p.stage.play(Cue{p.stage.sketches[r], i}, p.now)
+		return
+	}
 	p.record(r.attempt(i, types.TaskStateRunning))
 	p.send(at)
 }
@@ -137,6 +142,17 @@ func (p *Plan) conclude(r *Run, i int, result batch.Result) {
 			t.Warning = new(batch.Say("task.allowed", "it failed, which is allowed: {error}", "error", cmp.Or(t.Error, &types.Failure{}).Message))
 		}
 	}
+	if p.stage == nil {
+		p.report(r, i, result, retries)
+	}
+	if !result.Lingering {
+		p.close(r, i, result)
+	}
+}
+
+// report puts an attempt that has ended into the history, and tells people unless another follows.
+func (p *Plan) report(r *Run, i int, result batch.Result, retries bool) {
+	t := r.task(i)
 	attempt := r.attempt(i, t.State)
 	attempt.EndedAt, attempt.ExitCode, attempt.Error, attempt.Warning = t.EndedAt, t.ExitCode, t.Error, t.Warning
 	attempt.Parameters, attempt.Outputs = result.Parameters, result.Outputs
@@ -146,9 +162,6 @@ func (p *Plan) conclude(r *Run, i int, result batch.Result) {
 	p.record(attempt)
 	if !retries {
 		p.announce(r, i)
-	}
-	if !result.Lingering {
-		p.close(r, i, result)
 	}
 }
 

@@ -79,9 +79,12 @@ func comparePlaces(a, b place) int {
 // recheck takes back the answers that rest on a task's outcome or, with no task, on anything in the run.
 // No task starts on them until the change is committed and they are answered anew.
 func (p *Plan) recheck(r *Run, task string) {
+	if len(p.awaited[r.Command]) == 0 {
+		return
+	}
 	ask := func(keys map[Gate]bool) {
 		for key := range keys {
-			if key.From <= r.DataDate && r.DataDate <= key.To && (key.Kind != GateOrder || r.DataDate != key.To) {
+			if key.concerns(r) {
 				p.reask(key)
 			}
 		}
@@ -95,6 +98,11 @@ func (p *Plan) recheck(r *Run, task string) {
 	for _, keys := range p.awaited[r.Command] {
 		ask(keys)
 	}
+}
+
+// concerns tells whether a run of the gate's command is for a date that the gate asks about.
+func (key Gate) concerns(r *Run) bool {
+	return key.From <= r.DataDate && r.DataDate <= key.To && (key.Kind != GateOrder || r.DataDate != key.To)
 }
 
 // RecheckOutcomes asks again about needs and order, whose due dates follow the definitions.

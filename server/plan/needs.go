@@ -71,6 +71,11 @@ func (r *Run) queries(names []string) (gates []Gate) {
 // taskGates gives what a task waits for outside its run, and the phase that this leaves it in.
 // Queries come last, so that they see what the task has waited for.
 func (p *Plan) taskGates(r *Run, i int) ([]Gate, phase) {
+	if p.stage != nil { // files and values are taken to be there
+		gates := r.dates(r.spec(i)).needs
+		result, _ := p.pass(gates)
+		return gates, result
+	}
 	if r.obstacle(i) != nil {
 		return nil, phaseInstant
 	}

@@ -36,7 +36,7 @@ func (p *Plan) reviewRun(r *Run) {
 		p.recheck(r, "")
 	}
 	p.followRunFlag(r)
-	r.unpark()
+	p.unpark(r)
 	if !r.Admitted {
 		p.admissions[r.Command] = true
 	}

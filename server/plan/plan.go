@@ -50,7 +50,9 @@ type Plan struct {
 	groups          map[string][]*runner
 	runnersRevision int64
 
-	poolUsed map[string]int
+	pools    map[string]*pool
+	active   []*class    // the classes that have lanes
+	turns    queue[turn] // kept between fills only for its room
 	classes  map[string]*class
 	arrivals int64
 	timers   queue[timer]
@@ -61,6 +63,8 @@ type Plan struct {
 	runWork    []*Run
 	instant    []place
 	admissions map[string]bool
+
+	stage *stage // set in a rehearsal
 
 	journal
 }
@@ -77,8 +81,9 @@ const wholeRun = -1
 func New(config Config) *Plan {
 	p := &Plan{
 		config: config, runs: map[int64]*Run{}, byCommand: map[string][]*Run{}, live: map[int64]place{},
-		runners: map[string]*runner{}, poolUsed: map[string]int{}, classes: map[string]*class{}, gates: map[Gate]*gate{},
+		runners: map[string]*runner{}, pools: map[string]*pool{}, classes: map[string]*class{}, gates: map[Gate]*gate{},
 		awaited: map[string]map[string]map[Gate]bool{}, admissions: map[string]bool{},
+		turns:  queue[turn]{less: func(a, b turn) bool { return sooner(a.entry, b.entry) }},
 		timers: queue[timer]{less: func(a, b timer) bool { return a.at.Before(b.at) }},
 	}
 	p.Advance(config.Now)
@@ -90,6 +95,9 @@ func (p *Plan) SetPause(pause types.Pause) {
 	p.pause = pause
 	p.reviewRuns()
 }
+
+// Limits gives the capacities, which the caller must not change.
+func (p *Plan) Limits() Limits { return p.limits }
 
 // Pause tells whether dispatch is paused, and by whom.
 func (p *Plan) Pause() types.Pause { return p.pause }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -192,19 +191,15 @@ func (r *Run) busyDescendant(i int) int {
 	return i
 }
 
-func (r *Run) clock(t time.Time) string {
-	return t.In(r.Schedule.Midnight(r.Schedule.Day(t)).Location()).Format("2006-01-02 15:04:05 -07:00")
-}
-
 func (r *Run) timerReason(i int) types.Message {
 	switch t := r.task(i); {
 	case t.Live != nil:
-		return batch.Say("wait.poll", "success did not hold at try {try}; the next is at {time}", "try", t.Live.Try, "time", r.clock(t.Live.NextTry))
+		return batch.Say("wait.poll", "success did not hold at try {try}; the next is at {time}", "try", t.Live.Try, "time", r.Schedule.Clock(t.Live.NextTry))
 	case t.awaitsRetry():
 		return batch.Say("wait.retry", "retry {number} of {times} is at {time}, after: {error}", "number", t.Retries,
-			"times", retryPolicy(r.action(i)).Times, "time", r.clock(t.RetryAt), "error", cmp.Or(t.Error, &types.Failure{}).Message)
+			"times", retryPolicy(r.action(i)).Times, "time", r.Schedule.Clock(t.RetryAt), "error", cmp.Or(t.Error, &types.Failure{}).Message)
 	default:
-		return batch.Say("wait.time", "waits until {time}", "time", r.clock(r.dates(r.spec(i)).notBefore))
+		return batch.Say("wait.time", "waits until {time}", "time", r.Schedule.Clock(r.dates(r.spec(i)).notBefore))
 	}
 }
 
@@ -255,14 +250,14 @@ func (p *Plan) slotReason(r *Run, c *class) types.Message {
 	if !r.Admitted || p.pause.Paused {
 		return p.runWait(r)
 	}
-	if pool := p.shortPool(c.pools, nil); pool != "" {
-		return batch.Say("wait.pool", "waits for slots in the pool {pool}", "pool", pool)
+	if pool := short(c.shares); pool != nil {
+		return batch.Say("wait.pool", "waits for slots in the pool {pool}", "pool", pool.id)
 	}
 	if r.used >= r.maxParallel() {
 		return batch.Say("wait.parallel", "waits its turn: the run takes {limit} tasks at once (max_parallel)", "limit", r.maxParallel())
 	}
-	if pool := p.shortPool(c.pools, p.limits.Pools); pool != "" && p.pick(c) != nil {
-		return batch.Say("wait.pool_turn", "waits behind a task that needs more of the pool {pool}", "pool", pool)
+	if len(c.shares) > 0 && p.pick(c) != nil {
+		return batch.Say("wait.pool_turn", "waits behind a task that needs more of the pool {pool}", "pool", c.shares[0].pool.id)
 	}
 	return p.runnerWait(c)
 }

@@ -49,7 +49,11 @@ func (p *Plan) reviewRuns() {
 func (p *Plan) review() {
 	for p.reviewTasks(); len(p.runWork) > 0; p.reviewTasks() {
 		r := p.runWork[0]
-		r.queued, p.runWork = false, p.runWork[1:]
+		if r.queued = false; len(p.runWork) == 1 { // the usual case keeps its room
+			p.runWork[0], p.runWork = nil, p.runWork[:0]
+		} else {
+			p.runWork = p.runWork[1:]
+		}
 		if !r.unloaded {
 			p.reviewRun(r)
 		}

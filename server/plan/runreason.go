@@ -11,7 +11,7 @@ func (p *Plan) runWait(r *Run) types.Message {
 	case r.dormant:
 		return batch.Say("wait.dormant", "no server is dispatching this run; start the server, or wait for the run")
 	case !r.cleared && r.fresh() && r.BeginAt.After(p.now):
-		return batch.Say("wait.time", "waits until {time}", "time", r.clock(r.BeginAt))
+		return batch.Say("wait.time", "waits until {time}", "time", r.Schedule.Clock(r.BeginAt))
 	case !r.cleared:
 		return p.gateReason(r.gates)
 	case p.pause.Paused:
@@ -105,4 +105,24 @@ func (p *Plan) silenceIn(r *Run) types.Message {
 		break
 	}
 	return types.Message{}
+}
+
+// Blocker says what holds a run up: what needs a person in it, or else what the first task on its critical path does.
+// That task may be another run's.
+func (p *Plan) Blocker(r, other *Run, task string) types.Message {
+	if r.NeedsPerson() || other == nil || !r.cleared {
+		return p.runReason(r)
+	}
+	i, found := other.Graph.Find(task)
+	if !found {
+		return p.runReason(r)
+	}
+	why := (&explainer{Plan: p, run: other}).task(i)
+	if why.Code == "" {
+		why = batch.Say("forecast.running", "it is running")
+	}
+	if other != r {
+		task = other.Command + "/" + task
+	}
+	return batch.Say("forecast.blocker", "{task}: {why}", "task", task, "why", why)
 }

@@ -2,10 +2,8 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
-	"daybreak/api/types"
 	"daybreak/server/batch"
 )
 
@@ -28,7 +26,8 @@ const (
 )
 
 type class struct {
-	pools  map[string]int
+	shares []share
+	active bool
 	group  string
 	pinned string // the runner of a poll's earlier tries, which has their log
 	lanes  queue[*lane]
@@ -68,16 +67,23 @@ func (p *Plan) enqueue(at place) {
 	l.tasks.add(entry{spec.Priority, spec.Level, at.node, p.arrivals})
 	switch l.waiting++; l.at {
 	case laneEmpty:
-		l.class.lanes.add(l)
+		p.line(l)
 	case laneParked:
 	default:
 		l.class.lanes.fix(l.at)
 	}
 }
 
+// line puts a lane into its class.
+func (p *Plan) line(l *lane) {
+	if l.class.lanes.add(l); !l.class.active {
+		l.class.active, p.active = true, append(p.active, l.class)
+	}
+}
+
 func (p *Plan) classOf(demand string, spec *batch.Spec, pinned string) *class {
 	if p.classes[demand] == nil {
-		p.classes[demand] = &class{pools: spec.Pools, group: spec.Group, pinned: pinned, lanes: queue[*lane]{
+		p.classes[demand] = &class{shares: p.shares(spec.Pools), group: spec.Group, pinned: pinned, lanes: queue[*lane]{
 			less:  func(a, b *lane) bool { return sooner(a.tasks.top(), b.tasks.top()) },
 			moved: func(l *lane, at int) { l.at = at },
 		}}
@@ -89,10 +95,10 @@ func (r *Run) maxParallel() int { return cmp.Or(r.command().MaxParallel, default
 
 func (r *Run) hasRoom() bool { return r.Admitted && !r.unloaded && r.used < r.maxParallel() }
 
-func (r *Run) unpark() {
+func (p *Plan) unpark(r *Run) {
 	if r.hasRoom() {
 		for _, l := range r.parked {
-			l.class.lanes.add(l)
+			p.line(l)
 		}
 		r.parked = r.parked[:0]
 	}
@@ -120,56 +126,53 @@ func (c *class) head() *lane {
 	return nil
 }
 
+// A turn is a class with its first task.
+type turn struct {
+	entry
+	class *class
+}
+
 // fill starts tasks in order while there are slots. A task that does not fit keeps the slots that it needs from
 // those behind it, so one that needs many is not starved.
 func (p *Plan) fill() (started bool) {
 	if p.pause.Paused {
 		return false
 	}
-	type turn struct {
-		entry
-		class *class
-	}
-	turns := queue[turn]{less: func(a, b turn) bool { return sooner(a.entry, b.entry) }}
-	offer := func(c *class) {
-		if l := c.head(); l != nil {
-			turns.add(turn{l.tasks.top(), c})
-		}
-	}
-	for _, c := range p.classes {
-		offer(c)
-	}
-	reserved := map[string]int{}
-	for turns.Len() > 0 {
-		next := turns.take()
+	p.active = slices.DeleteFunc(p.active, func(c *class) bool {
+		c.active = p.offer(c)
+		return !c.active
+	})
+	for p.turns.Len() > 0 {
+		next := p.turns.take()
 		switch l, taker := next.class.head(), p.pick(next.class); {
 		case l == nil || taker == nil:
 		case l.tasks.top() != next.entry:
-			offer(next.class)
-		case p.shortPool(next.class.pools, reserved) != "":
-			for pool, slots := range next.class.pools {
-				reserved[pool] += slots
+			p.offer(next.class)
+		case short(next.class.shares) != nil:
+			for _, s := range next.class.shares {
+				s.pool.reserved += s.slots
 			}
 		default:
 			p.start(place{l.run, next.node}, taker)
 			p.reviewTasks()
 			started = true
-			offer(next.class)
+			p.offer(next.class)
+		}
+	}
+	for _, c := range p.active {
+		for _, s := range c.shares {
+			s.pool.reserved = 0
 		}
 	}
 	return started
 }
 
-// shortPool names a pool that lacks slots for a demand. A demand above a pool's size takes all of it, and a pool that
-// has been deleted limits nothing.
-func (p *Plan) shortPool(demand, reserved map[string]int) (short string) {
-	for pool, slots := range demand {
-		size, exists := p.limits.Pools[pool]
-		if exists && p.poolUsed[pool]+reserved[pool]+min(slots, size) > size && (short == "" || pool < short) {
-			short = pool
-		}
+func (p *Plan) offer(c *class) bool {
+	l := c.head()
+	if l != nil {
+		p.turns.add(turn{l.tasks.top(), c})
 	}
-	return short
+	return l != nil
 }
 
 // holdSlots makes the use of slots, and the list of live attempts, follow a task's live attempt.
@@ -183,7 +186,7 @@ func (p *Plan) holdSlots(at place, live *Live) {
 			at.run.used += sign
 			p.runner(n.held.Runner).used += sign
 			for pool, slots := range n.held.Pools {
-				p.poolUsed[pool] += sign * slots
+				p.pool(pool).used += sign * slots
 			}
 		}
 	}
@@ -195,21 +198,4 @@ func (p *Plan) holdSlots(at place, live *Live) {
 		use(+1)
 		p.live[live.Attempt], p.lastSeq = at, max(p.lastSeq, live.Seq)
 	}
-}
-
-// Pools tells how each pool is used.
-func (p *Plan) Pools() []types.PoolUse {
-	waiting := map[string]int{}
-	for _, r := range p.runs {
-		for _, l := range r.lanes {
-			for pool := range l.class.pools {
-				waiting[pool] += l.waiting
-			}
-		}
-	}
-	uses := []types.PoolUse{}
-	for _, id := range slices.Sorted(maps.Keys(p.limits.Pools)) {
-		uses = append(uses, types.PoolUse{ID: id, Slots: p.limits.Pools[id], Used: p.poolUsed[id], Waiting: waiting[id]})
-	}
-	return uses
 }

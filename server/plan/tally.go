@@ -61,9 +61,7 @@ func (r *Run) recount(i int) {
 	}
 	n.tallied = is
 	if n.counted != t.State {
-		if r.states[n.counted]--; r.states[n.counted] <= 0 {
-			delete(r.states, n.counted)
-		}
+		r.states[n.counted]--
 		n.counted = t.State
 		r.states[t.State]++
 	}

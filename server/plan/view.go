@@ -15,7 +15,9 @@ func (p *Plan) Summary(r *Run) types.Run {
 		Stale: r.tally[tallyStale], Warnings: r.tally[tallyWarning], UndoLeft: r.tally[tallyUndoLeft],
 	}
 	for state, count := range r.states {
-		run.Counts[string(state)] = count
+		if count > 0 {
+			run.Counts[string(state)] = count
+		}
 	}
 	if r.Skipped {
 		run.Warnings++

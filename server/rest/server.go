@@ -19,6 +19,7 @@ import (
 	"daybreak/server/catalog"
 	"daybreak/server/dispatch"
 	"daybreak/server/history"
+	"daybreak/server/outlook"
 	"daybreak/server/runner"
 	"daybreak/server/trigger"
 )
@@ -34,6 +35,7 @@ type Server struct {
 	Catalog  *catalog.Catalog
 	Dispatch *dispatch.Dispatcher
 	Host     *runner.Hosts
+	Outlook  *outlook.Service
 	Triggers *trigger.Service
 
 	Events *Events

@@ -17,6 +17,7 @@ type Batch struct {
 	Audit  []types.AuditRecord
 	Events []types.TaskEvent
 	Alerts []NewAlert
+	Late   []Lateness
 	Pause  *types.Pause
 	// FlagSerial is above that of every earlier batch.
 	FlagSerial int64
@@ -146,7 +147,11 @@ func noticeWrites(b Batch) []write {
 	for _, f := range b.Flags {
 		flags.rows = append(flags.rows, []any{f.Group, storable(f.Dir), storable(f.Path), f.Run, f.Present, b.FlagSerial})
 	}
-	return []write{alarms, alerts, flags}
+	late := write{text: `INSERT INTO lateness (command, data_date) VALUES %s ON CONFLICT DO NOTHING`}
+	for _, l := range b.Late {
+		late.rows = append(late.rows, []any{l.Command, l.DataDate})
+	}
+	return []write{alarms, alerts, flags, late}
 }
 
 // encode writes one of the dispatcher's records, none of which holds anything that JSON cannot.

@@ -932,6 +932,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/runs/{id}/forecast": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A run's number, or COMMAND@DATE for the date's newest run */
+                id: components["parameters"]["RunParam"];
+            };
+            cookie?: never;
+        };
+        /** Predict a run's finish and critical path */
+        get: operations["getForecast"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/runs/{id}/stop": {
         parameters: {
             query?: never;
@@ -1140,6 +1160,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/forecasts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Predict the runs that are unfinished or expected soon, without their critical paths */
+        get: operations["listForecasts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/alarms": {
         parameters: {
             query?: never;
@@ -1184,6 +1221,63 @@ export interface paths {
         /** List alerts with their delivery state, newest first */
         get: operations["listAlerts"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List agents by name, with what they run */
+        get: operations["listAgents"];
+        put?: never;
+        /** Add an agent, whose one-time join token is shown only in this answer */
+        post: operations["createAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        /** Change an agent's groups and slots */
+        put: operations["updateAgent"];
+        post?: never;
+        /** Shut an agent out for good; the tasks that it has are lost */
+        delete: operations["revokeAgent"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/drain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        /** Give an agent no new tasks, or give it some again */
+        put: operations["drainAgent"];
         post?: never;
         delete?: never;
         options?: never;
@@ -1328,6 +1422,8 @@ export interface components {
             catch_up?: components["schemas"]["CatchUp"];
             start_flag?: string;
             done_flag?: string;
+            /** @description When the run must have ended, counted from the data date, such as +1d 06:00 */
+            deadline?: string;
             alerts?: components["schemas"]["AlertRule"][];
             tasks?: components["schemas"]["CommandTask"][];
             /** @description Set by the server in lists */
@@ -1577,10 +1673,10 @@ export interface components {
             has_secret?: boolean;
         };
         /** @enum {string} */
-        AlertEvent: "failed" | "succeeded" | "warning" | "missed";
+        AlertEvent: "failed" | "succeeded" | "warning" | "late" | "missed";
         AlertRule: {
             channel: string;
-            /** @description Default: failed and missed */
+            /** @description Default: all but succeeded and warning */
             events?: components["schemas"]["AlertEvent"][];
         };
         Period: {
@@ -1891,6 +1987,49 @@ export interface components {
             class?: components["schemas"]["FailureClass"];
             advice?: components["schemas"]["Message"];
         };
+        /** @description How a run would go if whatever it waits for came now, and each task took its usual time. */
+        Forecast: {
+            /**
+             * Format: int64
+             * @description Absent if the date has no run yet
+             */
+            run?: number;
+            command: string;
+            data_date: string;
+            /**
+             * Format: date-time
+             * @description Absent without history; note says so
+             */
+            finish_at?: string;
+            note?: components["schemas"]["Message"];
+            /** @description Tasks still to end that have no history */
+            unknown?: number;
+            /** Format: date-time */
+            deadline?: string;
+            /** @description The deadline has passed or will */
+            late?: boolean;
+            blocker?: components["schemas"]["Message"];
+            /** @description Each starts when the one before ends, be that its parent or the holder of its slot */
+            critical_path?: components["schemas"]["ForecastStep"][];
+            /** @description Tasks that run far longer than usual */
+            overdue?: components["schemas"]["ForecastStep"][];
+            tasks?: components["schemas"]["ForecastStep"][];
+        };
+        ForecastStep: {
+            /** Format: int64 */
+            run?: number;
+            command: string;
+            task: string;
+            /** Format: date-time */
+            start_at: string;
+            /** Format: date-time */
+            end_at: string;
+            /** Format: int64 */
+            usual_ms: number;
+        };
+        ForecastList: {
+            items: components["schemas"]["Forecast"][];
+        };
         Graph: {
             version: number;
             stage_barrier?: boolean;
@@ -2097,6 +2236,8 @@ export interface components {
             store: string;
             timezone: string;
             temporary?: boolean;
+            /** @description Agents can connect */
+            agents?: boolean;
             pause: components["schemas"]["Pause"];
             trouble?: components["schemas"]["Message"];
         };
@@ -2106,6 +2247,45 @@ export interface components {
             alarms?: boolean;
             definitions?: boolean;
             system?: boolean;
+        };
+        /** @enum {string} */
+        AgentState: "invited" | "connected" | "unreachable" | "refused";
+        /** @description The server sets all but name, groups and slots. */
+        Agent: {
+            /** @description Up to 63 of a-z, 0-9, _ and - */
+            name?: string;
+            /** @description Default: default */
+            groups?: string[];
+            /** @description Tasks at once. Default: the setting max_parallel */
+            slots?: number;
+            /** @description An edit sends back the one it read */
+            version?: number;
+            draining?: boolean;
+            state?: components["schemas"]["AgentState"];
+            why?: components["schemas"]["Message"];
+            /** @description The version of Daybreak that it runs */
+            build?: string;
+            host?: string;
+            os?: string;
+            /**
+             * Format: date-time
+             * @description When it last connected or was cut off
+             */
+            seen_at?: string;
+            /** @description How many tasks it has */
+            load?: number;
+            /** @description At most 100 of them */
+            running?: components["schemas"]["Attempt"][];
+            join_token?: string;
+            /** Format: date-time */
+            join_until?: string;
+        };
+        DrainRequest: {
+            draining: boolean;
+        };
+        AgentPage: {
+            items: components["schemas"]["Agent"][];
+            next?: components["schemas"]["NextCursor"];
         };
         /** @enum {string} */
         Role: "viewer" | "operator" | "editor" | "admin";
@@ -3783,7 +3963,10 @@ export interface operations {
     };
     testConnection: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The group of agents to log on from */
+                agent?: string;
+            };
             header?: never;
             path: {
                 id: components["parameters"]["IdParam"];
@@ -4293,6 +4476,33 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getForecast: {
+        parameters: {
+            query?: {
+                /** @description Add the predicted times of each task */
+                tasks?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description A run's number, or COMMAND@DATE for the date's newest run */
+                id: components["parameters"]["RunParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     stopRun: {
         parameters: {
             query?: never;
@@ -4621,6 +4831,27 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    listForecasts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForecastList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     listAlarms: {
         parameters: {
             query?: {
@@ -4694,6 +4925,131 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AlertPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listAgents: {
+        parameters: {
+            query?: {
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Agent"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Agent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    revokeAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    drainAgent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DrainRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"];
                 };
             };
             default: components["responses"]["Problem"];

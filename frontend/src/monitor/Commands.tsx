@@ -2,6 +2,7 @@ import { EllipsisOutlined } from "@ant-design/icons";
 import { Button, Dropdown } from "antd";
 import { useNavigate } from "react-router";
 import type { Schema } from "../api/client";
+import { Finish } from "../forecast/Forecast";
 import { useSay } from "../i18n/say";
 import { useWords } from "../i18n/words";
 import { useCan } from "../shell/session";
@@ -24,7 +25,7 @@ function urgency({ run, due, enabled }: Command) {
 }
 
 /** Each command's run for the date, the most pressing first. */
-export function Commands({ monitor }: { monitor: Schema<"Monitor"> }) {
+export function Commands({ monitor, forecasts }: { monitor: Schema<"Monitor">; forecasts: Schema<"Forecast">[] }) {
   const t = useT();
   const w = useWords();
   const say = useSay();
@@ -36,6 +37,14 @@ export function Commands({ monitor }: { monitor: Schema<"Monitor"> }) {
   function state({ run, enabled, due }: Command) {
     if (run) return <RunStateTag run={run} />;
     return <span className="muted">{t(!enabled ? "disabled" : due ? "notStarted" : "noRun")}</span>;
+  }
+
+  const predicted = new Map(forecasts.filter((f) => f.data_date === monitor.data_date).map((f) => [f.command, f]));
+
+  function finish({ id, run }: Command) {
+    const forecast = predicted.get(id);
+    if (run?.ended_at && !forecast?.late) return <Time at={run.ended_at} />;
+    return forecast && <Finish forecast={forecast} />;
   }
 
   const search = (
@@ -59,7 +68,8 @@ export function Commands({ monitor }: { monitor: Schema<"Monitor"> }) {
           }),
           column(w("started"), ({ run }) => run && <Time at={run.started_at} />, { from: "lg" }),
           column(w("duration"), ({ run }) => run && <Elapsed of={run} />, { from: "lg" }),
-          column(w("details"), ({ run }) => <Brief text={say(run?.why)} />, { from: "md", width: "28%" }),
+          column(t("finish"), finish, { from: "md" }),
+          column(w("details"), ({ id, run }) => <Brief text={say(run?.why ?? (run?.ended_at ? undefined : predicted.get(id)?.blocker))} />, { from: "md", width: "28%" }),
           column(t("actions"), (command) => <Actions command={command} date={monitor.data_date} />, { width: 1 }),
         ]}
       />

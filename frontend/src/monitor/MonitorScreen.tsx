@@ -2,6 +2,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Alert, Button } from "antd";
 import { useNavigate } from "react-router";
 import { api, unwrap } from "../api/client";
+import { Warnings } from "../forecast/Forecast";
+import { useForecasts } from "../forecast/queries";
 import { useSay } from "../i18n/say";
 import { useCan } from "../shell/session";
 import { Blank } from "../ui/Blank";
@@ -27,6 +29,7 @@ export function Component() {
     queryFn: () => unwrap(api.GET("/monitor", { params: { query: { date } } })),
     placeholderData: keepPreviousData,
   });
+  const forecasts = useForecasts();
   const chooser = (
     <DateChooser date={date ?? data?.data_date} pinned={Boolean(date)} onChange={(date) => change({ date })} />
   );
@@ -38,10 +41,11 @@ export function Component() {
       {data?.warnings.map((warning) => (
         <Alert key={warning.text} type="warning" showIcon title={say(warning)} />
       ))}
+      <Warnings forecasts={forecasts} />
       {data && <Attention runs={data.attention} />}
       {data && data.commands.length > 0 && (
         <>
-          <Commands monitor={data} />
+          <Commands monitor={data} forecasts={forecasts} />
           <div className="activity">
             <div className="page">
               <Running monitor={data} />

@@ -1,6 +1,7 @@
 import { Button } from "antd";
 import { Link } from "react-router";
 import type { Schema } from "../api/client";
+import { RunForecast } from "../forecast/Forecast";
 import { useSay } from "../i18n/say";
 import { useWords } from "../i18n/words";
 import { Brief } from "../ui/columns";
@@ -55,6 +56,7 @@ export function Summary({ run, tasks }: { run: Schema<"Run">; tasks: Tasks }) {
             </p>
           ))}
         </li>
+        <RunForecast run={run} />
         {trouble.slice(0, shown).map((task) => (
           <li key={task.id} className="trouble">
             <StateTag state={task.state} />

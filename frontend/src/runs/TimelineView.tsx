@@ -1,5 +1,7 @@
 import dayjs from "dayjs";
 import { useMemo } from "react";
+import type { Schema } from "../api/client";
+import { useForecast } from "../forecast/queries";
 import { useWords } from "../i18n/words";
 import { Blank } from "../ui/Blank";
 import { formatDuration, formatTime } from "../ui/format";
@@ -12,33 +14,36 @@ import { useOpenTask, useRunAddress, type ViewProps } from "./view";
 
 const ticks = [0, 0.25, 0.5, 0.75, 1];
 
-/** A Gantt chart of each task's latest attempt, in the order in which they began. */
-export function TimelineView({ nodes, tasks }: ViewProps) {
+/** A Gantt chart of each task's latest attempt, in the order in which they began, and of what is predicted. */
+export function TimelineView({ run, nodes, tasks }: ViewProps & { run: Schema<"Run"> }) {
   const t = useT();
   const w = useWords();
   const openTask = useOpenTask();
   const [{ task: selected }] = useRunAddress();
-  const spans = useMemo(
-    () =>
-      nodes
-        .flatMap((node) => {
-          const task = tasks.get(node.id);
-          if (!task?.started_at) return [];
-          return {
-            node,
-            task,
-            from: Date.parse(task.started_at),
-            to: task.ended_at ? Date.parse(task.ended_at) : undefined,
-          };
-        })
-        .sort((a, b) => a.from - b.from),
-    [nodes, tasks],
-  );
+  const forecast = useForecast(run, true);
+  const spans = useMemo(() => {
+    const predicted = new Map(run.at_rest ? [] : forecast?.tasks?.map((step) => [step.task, step]));
+    const critical = new Set(forecast?.critical_path?.filter((step) => step.run === run.id).map((step) => step.task));
+    return nodes
+      .flatMap((node) => {
+        const task = tasks.get(node.id);
+        const step = task?.ended_at ? undefined : predicted.get(node.id);
+        const start = task?.started_at ?? step?.start_at;
+        if (!task || !start) return [];
+        const from = Date.parse(start);
+        const to = task.ended_at ? Date.parse(task.ended_at) : task.started_at ? undefined : from;
+        return { node, task, from, to, until: step && Date.parse(step.end_at), critical: critical.has(node.id) };
+      })
+      .sort((a, b) => a.from - b.from);
+  }, [nodes, tasks, forecast, run.at_rest, run.id]);
   const now = useNow(spans.some((span) => !span.to));
   if (!spans[0]) return <Blank text={t("noneBegun")} />;
 
   const begin = spans[0].from;
-  const length = spans.reduce((longest, { from, to }) => Math.max(longest, (to ?? Math.max(now, from)) - begin), 1);
+  const length = spans.reduce(
+    (longest, { from, to = Math.max(now, from), until = 0 }) => Math.max(longest, to - begin, until - begin),
+    1,
+  );
   const share = (milliseconds: number) => `${(100 * Math.max(0, milliseconds)) / length}%`;
   const tickFormat = length < 8000 ? "HH:mm:ss.SSS" : length < 86_400_000 ? "HH:mm:ss" : "MM-DD HH:mm";
   const axis = (
@@ -56,17 +61,26 @@ export function TimelineView({ nodes, tasks }: ViewProps) {
       selected={selected}
       columns="minmax(180px, 1fr) 84px minmax(440px, 4fr)"
       head={[w("task"), w("duration"), axis]}
-      cells={({ node, task, from, to = now }) => [
+      cells={({ node, task, from, to = now, until = 0, critical }) => [
         <>
           <StateIcon state={task.state} /> <TaskButton task={node} onOpen={openTask} />
         </>,
-        <span className="figure">{formatDuration(to - from)}</span>,
+        <span className="figure">{task.started_at ? formatDuration(to - from) : `≈ ${formatDuration(until - from)}`}</span>,
         <span className="lane">
-          <span
-            className={tone(task.state)}
-            title={`${formatTime(task.started_at)} – ${formatTime(task.ended_at)}`}
-            style={{ left: share(from - begin), width: share(to - from) }}
-          />
+          {task.started_at && (
+            <span
+              className={tone(task.state)}
+              title={`${formatTime(task.started_at)} – ${formatTime(task.ended_at)}`}
+              style={{ left: share(from - begin), width: share(to - from) }}
+            />
+          )}
+          {until > to && (
+            <span
+              className={`predicted ${tone("running")} ${critical ? "critical" : ""}`}
+              title={t(critical ? "predictedCritical" : "predicted", { time: formatTime(new Date(until)) })}
+              style={{ left: share(to - begin), width: share(until - to) }}
+            />
+          )}
         </span>,
       ]}
     />

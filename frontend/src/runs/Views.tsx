@@ -94,7 +94,7 @@ export function Views({ run, outline, tasks }: { run: Schema<"Run">; outline: Ou
     if (nodes.length === 0) return <Blank text={outline.tasks.length ? w("noMatch") : t("noTasks")} />;
     if (view === "items") return <ItemsView nodes={nodes} tasks={tasks} target={targetOf(run)} />;
     const View = { graph: GraphView, timeline: TimelineView, table: TableView }[view];
-    return <View nodes={nodes} tasks={tasks} />;
+    return <View run={run} nodes={nodes} tasks={tasks} />;
   }
 
   return (

@@ -1,3 +1,4 @@
+import { LoadingOutlined } from "@ant-design/icons";
 import { App, ConfigProvider, theme, type ThemeConfig } from "antd";
 import enUS from "antd/es/locale/en_US";
 import zhCN from "antd/es/locale/zh_CN";
@@ -5,6 +6,9 @@ import { createContext, type ReactNode, use, useLayoutEffect, useMemo, useState 
 import { useLanguage } from "../i18n";
 
 const storageKey = "daybreak.theme";
+
+// The default icon would put the word "loading" into a button's name.
+const button = { autoInsertSpace: false, loadingIcon: <LoadingOutlined aria-hidden /> };
 
 const ThemeContext = createContext({ dark: false, toggle: () => {} });
 
@@ -51,7 +55,7 @@ export function Appearance({ children }: { children: ReactNode }) {
   const config = useMemo(() => antTheme(dark), [dark]);
   return (
     <ThemeContext value={choice}>
-      <ConfigProvider locale={language === "zh" ? zhCN : enUS} theme={config} button={{ autoInsertSpace: false }}>
+      <ConfigProvider locale={language === "zh" ? zhCN : enUS} theme={config} button={button}>
         <App>{children}</App>
       </ConfigProvider>
     </ThemeContext>

@@ -42,6 +42,7 @@ export function createRouter() {
                 { path: "deliveries", lazy: () => import("../alerts/Deliveries") },
               ],
             },
+            { path: "agents", lazy: () => import("../agents/AgentsScreen") },
             { path: "manage", children: manage },
             { path: "admin", children: admin },
             { path: "setup", element: <Navigate to="/" replace /> },

@@ -40,6 +40,7 @@ const schedule = [
   text("date_offset", { example: "0" }),
   suggest("timezone", Intl.supportedValuesOf("timeZone")),
   reference("calendar", "calendars"),
+  text("deadline", { example: "+1d 06:00" }),
   section("section.order", [toggle("ordered"), choice("catch_up", "catch_up", "all")]),
   section("section.flags", [
     text("start_flag", { example: "in/core_${DATA_YMD}.ok" }),
@@ -51,6 +52,7 @@ const schedule = [
 const options = [
   toggle("enabled", true),
   text("dir"),
+  text("agent"),
   pairs("params"),
   alerts,
   section("section.limits", [

@@ -24,7 +24,7 @@ export const taskSections = [
     note("section.undo"),
     nested("rollback", [action, ...actionSections, section("section.environment", environment)]),
   ]),
-  section("section.resources", [...environment, number("priority", { example: "0" }), poolSlots]),
+  section("section.resources", [...environment, text("agent"), number("priority", { example: "0" }), poolSlots]),
   section("section.alerts", [alerts]),
   remarks,
 ];

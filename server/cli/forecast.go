@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"daybreak/api/types"
+)
+
+func (c *cli) forecast() *cobra.Command {
+	return c.verb("forecast", "Predict when the runs under way and to come will finish", func(ctx context.Context, _ []string) error {
+		list, err := decode[types.ForecastList](c.api().ListForecasts(ctx))
+		if err != nil {
+			return err
+		}
+		return c.print(list.Items, func() {
+			c.out.table("RUN COMMAND DATE FINISH DEADLINE NOTE", rowsOf(list.Items, func(f types.Forecast) []string {
+				return cells(given(f.Run), f.Command, f.DataDate, f.FinishAt, f.Deadline, joinGiven("; ", lateness(f), textOf(f.Note), textOf(f.Blocker)))
+			}))
+		})
+	})
+}
+
+func textOf(message *types.Message) string { return cmp.Or(message, &types.Message{}).Text }
+
+func lateness(f types.Forecast) string {
+	if f.Late {
+		return "LATE"
+	}
+	return ""
+}
+
+func (c *cli) printForecast(f types.Forecast, atRest bool) {
+	finish, label := "", "Predicted finish"
+	if !f.FinishAt.IsZero() {
+		finish = cells(f.FinishAt)[0]
+	}
+	if atRest {
+		label += " if resumed now"
+	}
+	c.out.line("%s: %s", label, joinGiven(", ", finish, textOf(f.Note)))
+	if !f.Deadline.IsZero() {
+		c.out.line("Deadline: %s", joinGiven(" ", cells(f.Deadline)[0], lateness(f)))
+	}
+	if f.Blocker != nil && !atRest {
+		c.out.line("Held up by: %s", f.Blocker.Text)
+	}
+	var path []string
+	for i, step := range f.CriticalPath {
+		switch {
+		case i >= 5 && i < len(f.CriticalPath)-3:
+			path = append(path[:5], "…")
+		case step.Command != f.Command:
+			path = append(path, step.Command+"/"+step.Task)
+		default:
+			path = append(path, step.Task)
+		}
+	}
+	if finish != "" && len(path) > 0 {
+		c.out.line("Critical path: %s", joinGiven(" → ", path...))
+	}
+	for _, step := range f.Overdue {
+		c.out.line("%s runs far longer than its usual %s", step.Task, (time.Duration(step.UsualMs) * time.Millisecond).Round(time.Second))
+	}
+}

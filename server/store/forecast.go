@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// PastRun is a run that has succeeded.
+type PastRun struct {
+	ID       int64
+	DataDate string
+}
+
+// PastRuns lists a command's latest successful runs, latest date first.
+func (s *Store) PastRuns(ctx context.Context, command string, limit int) (runs []PastRun, err error) {
+	err = s.read(ctx).Raw(`SELECT id, data_date FROM runs WHERE command = ? AND state = 'succeeded'
+		ORDER BY data_date DESC, slot DESC LIMIT ?`, command, limit).Scan(&runs).Error
+	return runs, err
+}
+
+// Durations adds to times, by task, how long each successful execution in a run took.
+func (s *Store) Durations(ctx context.Context, run PastRun, times map[string][]time.Duration) error {
+	rows, err := s.reader.QueryContext(ctx, `SELECT task, ended_at - started_at FROM attempts
+		WHERE data_date = $1 AND run_id = $2 AND kind = 'run' AND state = 'succeeded'`, run.DataDate, run.ID)
+	if err != nil {
+		return classify(err)
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var task string
+		var micros int64
+		if err := rows.Scan(&task, &micros); err != nil {
+			return classify(err)
+		}
+		times[task] = append(times[task], time.Duration(max(micros, 0))*time.Microsecond)
+	}
+	return classify(rows.Err())
+}
+
+// LastDurations gives how long a task's latest successful executions in a command took.
+func (s *Store) LastDurations(ctx context.Context, command, task string, limit int) (times []time.Duration, err error) {
+	err = s.read(ctx).Raw(`SELECT (ended_at - started_at) * 1000 FROM
+		(SELECT command, kind, state, started_at, ended_at FROM attempts WHERE task = ? ORDER BY id DESC LIMIT 200) latest
+		WHERE command = ? AND kind = 'run' AND state = 'succeeded' LIMIT ?`, task, command, limit).Scan(&times).Error
+	return times, err
+}
+
+// Lateness is a command's date that people have been warned about.
+type Lateness struct{ Command, DataDate string }
+
+// Warned tells whether people have been warned that a date is late.
+func (s *Store) Warned(ctx context.Context, late Lateness) (warned bool, err error) {
+	err = s.read(ctx).Raw("SELECT count(*) > 0 FROM lateness WHERE command = ? AND data_date = ?", late.Command, late.DataDate).Scan(&warned).Error
+	return warned, err
+}
