@@ -104,6 +104,7 @@ func (j *job) convert(file fileSettings) {
 	}
 	j.execute = j.required("EXECUTE")
 	if !j.action(strings.ToUpper(j.required("JOBTYPE")), file) {
+		task.Run = "true" // so that no other fault follows from this one
 		return
 	}
 	if task.Run != "" && task.Success == "" {

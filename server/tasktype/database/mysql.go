@@ -33,7 +33,7 @@ func openMySQL(ctx context.Context, connection *types.Connection, host Host) (li
 	if err != nil {
 		return nil, err
 	}
-	link := &mysqlLink{pinned: conn, say: host.Say}
+	link := &mysqlLink{pinned: conn, say: host.Print}
 	if err := conn.conn.QueryRowContext(ctx, "SELECT CONNECTION_ID()").Scan(&link.id); err != nil {
 		conn.close()
 		return nil, err

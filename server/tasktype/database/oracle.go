@@ -55,7 +55,7 @@ func openOracle(ctx context.Context, connection *types.Connection, host Host, co
 		conn.close()
 		return nil, err
 	}
-	return &oracleLink{conn, host.Say}, nil
+	return &oracleLink{conn, host.Print}, nil
 }
 
 func (l *oracleLink) run(ctx context.Context, statement Statement) (Reply, error) {

@@ -22,7 +22,7 @@ const (
 type Host struct {
 	Dir    string                   // the base of a relative path
 	Getenv func(name string) string // says where tnsnames.ora is
-	Say    func(line string)        // takes the server's messages
+	Print  func(line string)        // takes the server's messages
 	Event  func(line string)        // takes the row counts of SQL Server, which come in the midst of a batch
 }
 
@@ -81,7 +81,7 @@ func (p *Pool) openPostgres(ctx context.Context, session *Session, connection *t
 			return err
 		}
 	}
-	link.say = host.Say
+	link.say = host.Print
 	session.link, session.release = link, func() { p.keep(key, link) }
 	return nil
 }

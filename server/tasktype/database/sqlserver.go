@@ -29,7 +29,7 @@ func (host serverMessages) Log(_ context.Context, kind msdsn.Log, message string
 	if kind == msdsn.LogRows {
 		host.Event(message)
 	} else {
-		host.Say(message)
+		host.Print(message)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 func (p *Pool) OpenFor(ctx context.Context, x *tasktype.Execution, connection *types.Connection) (*Session, error) {
 	return p.Open(ctx, connection, Host{
 		Dir: tasktype.Within(x.Work, x.Job.Dir), Getenv: x.Env.Get, Event: x.Event,
-		Say: func(line string) { _, _ = fmt.Fprintln(x.Log, line) },
+		Print: func(line string) { _, _ = fmt.Fprintln(x.Log, line) },
 	})
 }
 

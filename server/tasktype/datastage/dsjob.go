@@ -80,7 +80,7 @@ func newClient(x *tasktype.Execution) (*client, error) {
 		return c, nil
 	}
 	if password := connection.Password; !strings.HasPrefix(password, "{iisenc}") && (strings.HasPrefix(password, "{") || strings.Contains(password, "}")) {
-		return nil, batch.Invalid(batch.Say("datastage.password", "dsjob cannot read a plain password with braces; store it in its {iisenc} form"))
+		return nil, batch.Invalid(batch.Say("datastage.password", "dsjob cannot read a plain password with braces; store it in its {form} form", "form", "{iisenc}"))
 	}
 	lines := []string{"user=" + connection.User, "password=" + connection.Password, "domain=" + cmp.Or(connection.Options[optionDomain], "NONE")}
 	if connection.URL != "" {

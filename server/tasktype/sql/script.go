@@ -103,6 +103,9 @@ func (s *script) record(statement database.Statement, reply database.Reply) {
 	if statement.Kind == sqltext.Change || statement.Kind == sqltext.Returning {
 		wrote, s.changes, s.affected = reply.Rows > 0, true, s.affected+reply.Rows
 		s.x.Event(fmt.Sprintf("line %d: %s, rows affected: %d", statement.Line, statement.Verb, reply.Rows))
+	} else if statement.Kind == sqltext.Definition && reply.Rows > 0 && s.dialect != types.ConnectionTypeSqlite {
+		// CREATE TABLE AS. SQLite has no count for it, and would repeat that of the last change.
+		s.x.Event(fmt.Sprintf("line %d: %s, rows written: %d", statement.Line, statement.Verb, reply.Rows))
 	}
 	if s.open {
 		s.pending = s.pending || wrote

@@ -113,6 +113,10 @@ success: row[0] == NOTE and row["nulls"] == 1 and row[1] == "2026-01-31"`)
 }
 
 var onServers = behaviours{
+	"a table made from a query reports its rows": func(t *testing.T, s scene) {
+		done := s.Run(batch.Succeeded, `script: "create table copied as select 1 as a union select 2;\ndrop table copied"`)
+		assert.Equal(t, []string{"line 1: CREATE, rows written: 2"}, done.Events)
+	},
 	"decimals stay exact": func(t *testing.T, s scene) {
 		done := s.Run(batch.Succeeded, `{script: "insert into t (id, amount) values (1, :a); select amount + :b as total from t where amount = :a",
 parameters: [{name: a, type: number, value: "12345678901234567890.10"}, {name: b, type: number, value: "0.20"}],

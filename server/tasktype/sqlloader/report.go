@@ -25,6 +25,7 @@ var (
 	totalLine    = regexp.MustCompile(`^(?:Total logical records (\w+)|(\S+)的逻辑记录总数)\s*:\s*(\d+)`)
 	loadedLine   = regexp.MustCompile(`^(\d+) Rows? successfully loaded`)
 	stoppedLine  = regexp.MustCompile(`MAXIMUM ERROR COUNT EXCEEDED|(?i:load discontinued)|SKIP=\d+|SQL\*Loader-2026`)
+	commitLine   = regexp.MustCompile(`^(Commit|Save data) point reached`)
 	logonLine    = regexp.MustCompile(`^SQL\*Loader-(128|704)\b`)
 	chineseTotal = map[string]string{"跳过": "skipped", "读取": "read", "拒绝": "rejected", "废弃": "discarded"}
 )
@@ -55,7 +56,7 @@ func (r *report) add(line string) {
 		r.complaint = line
 	}
 	r.discontinued = r.discontinued || stoppedLine.MatchString(line)
-	r.committed = r.committed || strings.HasPrefix(line, "Commit point reached") || strings.HasPrefix(line, "Save data point reached")
+	r.committed = r.committed || commitLine.MatchString(line)
 	r.refusedLogon = r.refusedLogon || logonLine.MatchString(line)
 }
 

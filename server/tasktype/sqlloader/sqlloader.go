@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -19,6 +20,8 @@ import (
 	"daybreak/server/tasktype/database"
 	"daybreak/server/tasktype/process"
 )
+
+const progressEvery = 10 * time.Second
 
 // Type runs SQL*Loader.
 type Type struct{}
@@ -49,7 +52,14 @@ func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
 	}
 	// The tool's output repeats the rows loaded, so counts are taken from the log alone.
 	r, live := report{counts: map[string]int64{}}, report{counts: map[string]int64{}}
-	output, logged := &tasktype.Lines{Each: live.add}, &tasktype.Lines{Each: r.add}
+	var told time.Time
+	logged, output := &tasktype.Lines{Each: r.add}, &tasktype.Lines{Each: func(line string) {
+		// By default the tool commits every 64 rows, which would use up an attempt's events.
+		if live.add(line); commitLine.MatchString(line) && time.Since(told) >= progressEvery {
+			told = time.Now()
+			x.Event(line)
+		}
+	}}
 	program.Output = x.Decoding(io.MultiWriter(x.Log, output))
 	exit, err := x.Processes.Run(ctx, program)
 	if err != nil {
@@ -61,8 +71,15 @@ func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
 	r.finish(live)
 
 	outputs := map[string]string{}
-	for name, count := range r.counts {
-		outputs[name] = strconv.FormatInt(count, 10)
+	var totals []string
+	for _, name := range []string{"read", "loaded", "rejected", "discarded", "skipped"} {
+		if count, counted := r.counts[name]; counted {
+			outputs[name] = strconv.FormatInt(count, 10)
+			totals = append(totals, "rows "+name+": "+outputs[name])
+		}
+	}
+	if totals != nil {
+		x.Event(strings.Join(totals, ", "))
 	}
 	if _, err := os.Stat(bad); err == nil {
 		outputs["bad_file"] = bad

@@ -2,6 +2,7 @@ package sqlloader_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,7 @@ func TestRejectsWithinTheAllowanceWarn(t *testing.T) {
 	rig := standIn(t, strings.Repeat("a ", 998)+"bad bad")
 	done := rig.Run(batch.Succeeded, load+"allowed_rejects: 2")
 	assert.Equal(t, []string{"1000", "998", "2"}, []string{done.Outputs["read"], done.Outputs["loaded"], done.Outputs["rejected"]})
+	assert.Equal(t, []string{"rows read: 1000, rows loaded: 998, rows rejected: 2, rows discarded: 0, rows skipped: 0"}, done.Events)
 	assert.Contains(t, done.Warning.Text, "2 rows were rejected")
 	assert.Equal(t, "bad\nbad\n", rig.Read(filepath.Base(done.Outputs["bad_file"])))
 	assert.NotNil(t, standIn(t, "a skip").Run(batch.Succeeded, load).Warning)
@@ -86,6 +88,8 @@ func TestAStopAfterACommitIsPartial(t *testing.T) {
 		stop, wait := rig.Start(load)
 		rig.Await("started")
 		stop()
-		assert.Equal(t, partial, wait(batch.Stopped).Partial)
+		done := wait(batch.Stopped)
+		assert.Equal(t, partial, done.Partial)
+		assert.Equal(t, partial, slices.Contains(done.Events, "Commit point reached - logical record count 1"))
 	}
 }

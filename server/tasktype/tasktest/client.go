@@ -21,7 +21,7 @@ type Client struct {
 func Connect(t testing.TB, connection *types.Connection) Client {
 	t.Helper()
 	pool, ignore := new(database.Pool), func(string) {}
-	session, err := pool.Open(t.Context(), connection, database.Host{Getenv: os.Getenv, Say: ignore, Event: ignore})
+	session, err := pool.Open(t.Context(), connection, database.Host{Getenv: os.Getenv, Print: ignore, Event: ignore})
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		session.Close()
