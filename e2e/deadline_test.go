@@ -60,7 +60,6 @@ func TestOneWarningComesWhenAMissingFlagMakesADateLate(t *testing.T) {
 }
 
 func TestStatusPredictsFromDaysOfTheSameKind(t *testing.T) {
-	t.Parallel()
 	s := serving(t, `commands: [{id: c, max_runs: 9, tasks: [{id: a, run: sh await go}, {id: b, after: [a], run: 'true'}]}]`)
 	run := s.Run(0, "start", "c", "--date", "2026-01-30")
 	require.Contains(t, s.Do("status", run.Ref()), "Predicted finish: its tasks have no history yet")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,6 +50,9 @@ func seconds(work func()) float64 {
 	work()
 	return time.Since(start).Seconds()
 }
+
+// Context never ends.
+func (*Bench) Context() context.Context { return context.Background() }
 
 // Helper does nothing; the harness calls it.
 func (*Bench) Helper() {}

@@ -56,16 +56,21 @@ func branches() []node {
 	return graph
 }
 
-// serving gives a running server that has the graph as its command "graph", eight tasks at once.
-func serving(b *Bench, graph []node) (*harness.Site, *harness.Process) {
+// definition writes a graph as the command "graph", with some more of its keys.
+func definition(graph []node, keys ...string) string {
 	var file strings.Builder
-	file.WriteString("commands:\n- id: graph\n  max_parallel: 8\n  tasks:\n")
+	file.WriteString(strings.Join(append([]string{"commands:\n- id: graph"}, keys...), "\n  ") + "\n  tasks:\n")
 	for _, task := range graph {
 		fmt.Fprintf(&file, "  - {id: %s, run: 'true', after: [%s]}\n", task.id, strings.Join(task.parents, ", "))
 	}
+	return file.String()
+}
+
+// serving gives a running server that has the graph as its command, eight tasks at once.
+func serving(b *Bench, graph []node) (*harness.Site, *harness.Process) {
 	site := harness.New(b)
 	server := site.Serve()
-	site.Apply(file.String())
+	site.Apply(definition(graph, "max_parallel: 8"))
 	return site, server
 }
 

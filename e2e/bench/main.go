@@ -21,6 +21,9 @@ func all() []benchmark {
 		coreBenchmarks(),
 		scheduleBenchmarks(),
 		historyBenchmarks(),
+		forecastBenchmarks(),
+		agentBenchmarks(),
+		sqlBenchmarks(),
 	)
 }
 

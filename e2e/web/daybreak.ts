@@ -10,7 +10,7 @@ export { expect };
 
 export const password = "correct horse battery";
 
-const binary = process.env.DAYBREAK_BIN ?? path.resolve(__dirname, "../../bin/daybreak");
+export const binary = process.env.DAYBREAK_BIN ?? path.resolve(__dirname, "../../bin/daybreak");
 
 /** The real binary, serving a data folder of its own on a free port. */
 export class Daybreak {
@@ -27,10 +27,10 @@ export class Daybreak {
   }
 
   /** Starts the server, on the same port as before if it has run. */
-  async serve() {
+  async serve(...flags: string[]) {
     await mkdir(this.work, { recursive: true });
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const server = spawn(binary, ["serve", "--data", path.join(this.folder, "data"), "--listen", listen]);
+    const server = spawn(binary, ["serve", "--data", path.join(this.folder, "data"), "--listen", listen, ...flags]);
     this.server = server;
     let printed = "";
     await new Promise<void>((resolve, reject) => {

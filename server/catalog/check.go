@@ -141,6 +141,7 @@ func (k *checker) definition(def any) []types.Fault {
 		k.addAll("", calendar.Check(def))
 	case *types.Connection:
 		k.password(def.Password, def.PasswordEnv)
+		k.addAll("", all.CheckConnection(def))
 	case *types.Channel:
 		k.channel(def)
 	case *types.Settings:
@@ -165,6 +166,7 @@ func (k *checker) task(prefix string, task *types.Task) {
 }
 
 func (k *checker) action(prefix string, action *types.Action) {
+	k.exists(prefix+"connection", types.KindConnections, action.Connection)
 	if action.Poll != nil {
 		k.atLeast(prefix+"poll.every", action.Poll.Every, time.Millisecond)
 	}

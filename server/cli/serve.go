@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,9 @@ func (c *cli) serve() *cobra.Command {
 			return app.ServeTemporary(ctx, config, c.in, cmd.OutOrStdout())
 		}
 		config.DB = cmp.Or(config.DB, os.Getenv(storeVariable))
+		if urls := os.Getenv("DAYBREAK_NATS"); urls != "" && config.NATS == nil && config.Agents == "" {
+			config.NATS = strings.Split(urls, ",")
+		}
 		return c.serveUntilStopped(ctx, config)
 	})
 	flags := cmd.Flags()
@@ -39,7 +43,7 @@ func (c *cli) serve() *cobra.Command {
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `FILE`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	flags.StringVar(&config.Agents, "agents", "", "let agents connect, to NATS on this `ADDRESS`, such as 0.0.0.0:4222")
-	flags.StringSliceVar(&config.NATS, "nats", nil, "be one of several servers, which share --db and the NATS cluster at these `URLS`")
+	flags.StringSliceVar(&config.NATS, "nats", nil, "be one of several servers, which share --db and the NATS cluster at these `URLS` (default $DAYBREAK_NATS)")
 	flags.StringVar(&config.PeerListen, "peer-listen", "", "with --nats: the `ADDRESS` for the other servers (default: a free port beside --listen)")
 	cmd.MarkFlagsMutuallyExclusive("agents", "nats")
 	flags.BoolVar(&temporary, "temporary", false, "serve only the verb that started this process")

@@ -305,7 +305,7 @@ func (n *night) morning(t *rapid.T) {
 		}
 		if !slices.ContainsFunc(n.ids, func(id int64) bool { return n.view(id).State != "succeeded" || n.view(id).Stale > 0 }) {
 			require.Empty(t, n.plan.Running())
-			require.Empty(t, slices.DeleteFunc(slices.Collect(maps.Values(n.plan.poolUsed)), func(used int) bool { return used == 0 }))
+			require.Empty(t, slices.DeleteFunc(slices.Collect(maps.Values(n.plan.pools)), func(p *pool) bool { return p.used == 0 && p.reserved == 0 }))
 			return
 		}
 		n.advance(time.Minute)

@@ -17,7 +17,8 @@ const en = {
   undrain: "Stop draining",
   draining: "Draining",
   revoke: "Revoke",
-  revokeNote: "The agent is shut out for good, and the tasks that it has become lost. Drain it first to let them finish.",
+  revokeNote:
+    "The agent is shut out for good, and the tasks that it has become lost. Drain it first to let them finish.",
   none: "There is no agent yet. Add one, and run the command that is shown on its host.",
   off: "Agents are switched off, so every task runs on the server's host. To add some, start the server with --agents HOST:PORT.",
   made: "Run this on the host of {name} within a day. It is shown only now, and works once.",

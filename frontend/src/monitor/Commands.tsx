@@ -69,7 +69,11 @@ export function Commands({ monitor, forecasts }: { monitor: Schema<"Monitor">; f
           column(w("started"), ({ run }) => run && <Time at={run.started_at} />, { from: "lg" }),
           column(w("duration"), ({ run }) => run && <Elapsed of={run} />, { from: "lg" }),
           column(t("finish"), finish, { from: "md" }),
-          column(w("details"), ({ id, run }) => <Brief text={say(run?.why ?? (run?.ended_at ? undefined : predicted.get(id)?.blocker))} />, { from: "md", width: "28%" }),
+          column(
+            w("details"),
+            ({ id, run }) => <Brief text={say(run?.why ?? (run?.ended_at ? undefined : predicted.get(id)?.blocker))} />,
+            { from: "md", width: "28%" },
+          ),
           column(t("actions"), (command) => <Actions command={command} date={monitor.data_date} />, { width: 1 }),
         ]}
       />

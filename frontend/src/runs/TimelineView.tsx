@@ -65,7 +65,9 @@ export function TimelineView({ run, nodes, tasks }: ViewProps & { run: Schema<"R
         <>
           <StateIcon state={task.state} /> <TaskButton task={node} onOpen={openTask} />
         </>,
-        <span className="figure">{task.started_at ? formatDuration(to - from) : `≈ ${formatDuration(until - from)}`}</span>,
+        <span className="figure">
+          {task.started_at ? formatDuration(to - from) : `≈ ${formatDuration(until - from)}`}
+        </span>,
         <span className="lane">
           {task.started_at && (
             <span

@@ -29,17 +29,23 @@ type T interface {
 type Server struct {
 	t              T
 	bin, dir, port string
+	fsync          string
 	lifeline       io.Closer
 	ended          chan struct{}
 }
 
 // Start makes and starts a server, which is removed when the test ends.
-func Start(t T) *Server {
+func Start(t T) *Server { return start(t, "fsync=off") }
+
+// StartDurable is Start for measurements: commits wait for the disk.
+func StartDurable(t T) *Server { return start(t, "fsync=on") }
+
+func start(t T, fsync string) *Server {
 	t.Helper()
 	bin := findPrograms(t)
 	dir, err := os.MkdirTemp("", "daybreak-postgres-") // t.TempDir is closed to the account that the server may run as
 	must(t, err)
-	s := &Server{t: t, bin: bin, dir: dir, port: freePort(t)}
+	s := &Server{t: t, bin: bin, dir: dir, port: freePort(t), fsync: fsync}
 	t.Cleanup(func() {
 		s.Stop()
 		must(t, os.RemoveAll(dir))
@@ -62,7 +68,7 @@ func (s *Server) Start() {
 	s.t.Helper()
 	var log bytes.Buffer
 	process := s.command("sh", "-c", keeper, "sh", filepath.Join(s.bin, "postgres"), "-D", "data", "-p", s.port,
-		"-h", "127.0.0.1", "-k", "", "-c", "fsync=off", "-c", "shared_buffers=32MB")
+		"-h", "127.0.0.1", "-k", "", "-c", s.fsync, "-c", "shared_buffers=32MB")
 	process.Stderr = &log
 	lifeline, err := process.StdinPipe()
 	must(s.t, err)

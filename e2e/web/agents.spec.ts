@@ -1,0 +1,64 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import path from "node:path";
+import { binary, expect, test } from "./daybreak";
+import { button } from "./forms";
+
+async function freeAddress() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return `127.0.0.1:${port}`;
+}
+
+test("an agent is added, joins, shows its task, and is drained and revoked", async ({ page, daybreak }) => {
+  await daybreak.open(page, "/agents");
+  await expect(page.getByText("Agents are switched off")).toBeVisible();
+  await daybreak.kill();
+  await daybreak.serve("--agents", await freeAddress());
+  await button(page, "Add agent").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("etl1");
+  await button(page.getByRole("dialog"), "Add").click();
+  const token = /dbj_\S+/.exec(await page.getByText("daybreak agent --data").innerText())?.[0] ?? "";
+  const agent = spawn(binary, ["agent", "--data", path.join(daybreak.folder, "agent"), "--join", token]);
+  try {
+    const row = page.getByRole("row", { name: /etl1/ });
+    await expect(row).toContainText("Connected");
+    const tasks = [{ id: "load", run: "until [ -e go ]; do sleep 0.05; done" }];
+    await daybreak.apply({ commands: [{ id: "night", agent: "default", tasks }] });
+    const run = await daybreak.start("night");
+    await expect(row.getByRole("link", { name: "load" })).toBeVisible();
+    await button(row, "Drain").click();
+    await expect(row).toContainText("Draining");
+    await writeFile(path.join(daybreak.work, "go"), "");
+    expect((await daybreak.rested(run.id)).state).toBe("succeeded");
+    await button(row, "Revoke etl1").click();
+    await button(page.getByRole("dialog"), "Revoke").click();
+    await expect(page.getByText("There is no agent yet")).toBeVisible();
+  } finally {
+    agent.kill();
+    await once(agent, "exit");
+  }
+});
+
+test("the monitor and the timeline show what is predicted, and what is late", async ({ page, daybreak }) => {
+  const tasks = [
+    { id: "load", run: "true" },
+    { id: "post", after: ["load"], run: "true" },
+  ];
+  await daybreak.apply({ commands: [{ id: "night", tasks }] });
+  await daybreak.rested((await daybreak.start("night", { data_date: "2026-01-05" })).id);
+  const run = await daybreak.start("night", { hold: ["load"] });
+  await daybreak.open(page, `/runs/${run.id}?view=timeline`);
+  await expect(page.locator(".summary")).toContainText("Critical pathload → post");
+  await expect(page.locator(".lane .predicted.critical")).toHaveCount(2);
+
+  await daybreak.apply({ commands: [{ id: "other", deadline: "00:00", triggers: [{ type: "signal", name: "go" }] }] });
+  await daybreak.kill();
+  await daybreak.serve();
+  await page.goto("/");
+  await expect(page.getByText(/other for .* will not make it: waits for the signal go/)).toBeVisible();
+});
