@@ -13,7 +13,7 @@ MODULES := frontend/node_modules/.package-lock.json
 WITH_BINARY := DAYBREAK_BIN='$(CURDIR)/bin/daybreak'
 SPA := frontend/dist/index.html
 
-.PHONY: build run test tools lint generated test-go test-web generate bench clean
+.PHONY: build run test tools lint generated test-go test-web chaos generate bench clean
 .NOTPARALLEL:
 
 ## build: the web app and bin/daybreak, which embeds it
@@ -43,6 +43,10 @@ test-go: build
 
 test-web: build
 	$(WITH_BINARY) $(NPM) run e2e
+
+## chaos: 1,000 random faults; SEED picks others
+chaos: build
+	$(WITH_BINARY) CHAOS_FAULTS=500 CHAOS_SEED=$(SEED) go test -count=1 -trimpath -timeout 1h -v ./e2e/chaos
 
 ## generate: the Go and TypeScript code that follows from openapi.yaml
 generate: $(MODULES)

@@ -1989,6 +1989,7 @@ components:
         reason: {$ref: "#/components/schemas/Note"}
         by: {type: string, description: Set by the server}
         since: {type: string, format: date-time, description: Set by the server}
+        restored_to: {type: string, format: date-time, description: "Set after a restore, to when the backup was made. Only an admin ends such a pause."}
     System:
       type: object
       required: [version, store, timezone, pause]

@@ -1571,6 +1571,9 @@ type Pause struct {
 	Paused bool   `json:"paused"`
 	Reason Note   `json:"reason,omitempty,omitzero"`
 
+	// RestoredTo Set after a restore, to when the backup was made. Only an admin ends such a pause.
+	RestoredTo time.Time `json:"restored_to,omitempty,omitzero"`
+
 	// Since Set by the server
 	Since time.Time `json:"since,omitempty,omitzero"`
 }

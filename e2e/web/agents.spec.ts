@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import path from "node:path";
 import { binary, expect, test } from "./daybreak";
-import { button } from "./forms";
+import { button } from "./screens";
 
 async function freeAddress() {
   const probe = createServer().listen(0, "127.0.0.1");

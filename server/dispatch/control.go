@@ -188,11 +188,17 @@ func (d *Dispatcher) SkipDate(ctx context.Context, actor, command string, body t
 }
 
 // SetPause holds back all dispatch, or lets it go on.
-func (d *Dispatcher) SetPause(ctx context.Context, actor string, body types.Pause) error {
+func (d *Dispatcher) SetPause(ctx context.Context, by batch.Actor, body types.Pause) error {
+	actor := by.Name
 	return d.round(ctx, func() error {
+		restored := d.plan.Pause().RestoredTo
+		if !restored.IsZero() && !by.Can(types.RoleAdmin) {
+			return batch.Refuse(batch.KindForbidden, batch.Say("pause.restored",
+				"the store was restored from a backup, and tasks may have run since; only an admin can carry on, after reviewing that"))
+		}
 		pause, action := types.Pause{}, "dispatch.unpause"
 		if body.Paused {
-			pause, action = types.Pause{Paused: true, Reason: body.Reason, By: actor, Since: d.pending.Now}, "dispatch.pause"
+			pause, action = types.Pause{Paused: true, Reason: body.Reason, By: actor, Since: d.pending.Now, RestoredTo: restored}, "dispatch.pause"
 		}
 		d.plan.SetPause(pause)
 		d.pending.Pause = &pause

@@ -22,7 +22,7 @@ func (s *Server) GetSystem(ctx context.Context, _ server.GetSystemRequestObject)
 
 // SetPause pauses all dispatch, or lets it go on.
 func (s *Server) SetPause(ctx context.Context, request server.SetPauseRequestObject) (server.SetPauseResponseObject, error) {
-	err := s.Dispatch.SetPause(ctx, actor(ctx).Name, value(request.Body))
+	err := s.Dispatch.SetPause(ctx, actor(ctx), value(request.Body))
 	return server.SetPause200JSONResponse(s.system(ctx)), err
 }
 

@@ -40,7 +40,7 @@ func (l *Leader) prepare(ctx context.Context, writes []write) (calls []call, err
 			}
 			key := statementKey{w.text, count}
 			if l.statements[key] == nil {
-				statement, err := l.store.writer.PrepareContext(ctx, strings.Replace(w.text, "%s", l.placeholders(count, len(rows[0])), 1))
+				statement, err := l.store.writer.PrepareContext(ctx, strings.Replace(w.text, "%s", l.store.placeholders(count, len(rows[0])), 1))
 				if err != nil {
 					return nil, classify(err)
 				}
@@ -52,11 +52,11 @@ func (l *Leader) prepare(ctx context.Context, writes []write) (calls []call, err
 	return calls, nil
 }
 
-func (l *Leader) placeholders(rows, columns int) string {
+func (s *Store) placeholders(rows, columns int) string {
 	groups, marks := make([]string, rows), make([]string, columns)
 	for row := range groups {
 		for column := range marks {
-			if marks[column] = "?"; l.store.kind == Postgres {
+			if marks[column] = "?"; s.kind == Postgres {
 				marks[column] = fmt.Sprint("$", row*columns+column+1)
 			}
 		}

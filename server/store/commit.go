@@ -45,7 +45,7 @@ func (l *Leader) Commit(ctx context.Context, b Batch) error {
 			if c.statement != prepared {
 				prepared, bound = c.statement, tx.StmtContext(ctx, c.statement)
 			}
-			result, err := bound.ExecContext(l.statementContext(ctx), c.args...)
+			result, err := bound.ExecContext(l.store.statementContext(ctx), c.args...)
 			if err != nil {
 				return err
 			}
@@ -58,8 +58,8 @@ func (l *Leader) Commit(ctx context.Context, b Batch) error {
 }
 
 // statementContext spares SQLite's driver a goroutine for each statement; it never waits on a network.
-func (l *Leader) statementContext(ctx context.Context) context.Context {
-	if l.store.kind == SQLite {
+func (s *Store) statementContext(ctx context.Context) context.Context {
+	if s.kind == SQLite {
 		return context.WithoutCancel(ctx)
 	}
 	return ctx

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
@@ -10,14 +10,25 @@ import (
 	"daybreak/server/batch"
 )
 
-// migrate brings the schema up to date. It leaves a store of a newer Daybreak as it is.
-func migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB, files fs.FS, options ...goose.ProviderOption) error {
-	options = append(options, goose.WithTableName("daybreak_migrations"), goose.WithDisableGlobalRegistry(true))
-	provider, err := goose.NewProvider(dialect, pool, files, options...)
+const migrationsTable = "daybreak_migrations"
+
+// What a store may be opened at, apart from a given version of the schema.
+const (
+	newestSchema = 0
+	foundSchema  = -1
+)
+
+// migrate brings the schema up to the version that was asked for. It leaves a store of a newer Daybreak as it is.
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, files fs.FS, options ...goose.ProviderOption) error {
+	options = append(options, goose.WithTableName(migrationsTable), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, s.writer, files, options...)
 	if err != nil {
 		return err
 	}
 	found, known, err := provider.GetVersions(ctx)
+	if s.schema = cmp.Or(s.schema, known); s.schema == foundSchema {
+		s.schema = found
+	}
 	switch {
 	case err != nil:
 		return err
@@ -25,8 +36,8 @@ func migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB, files fs.
 		return batch.Conflict(batch.Say("store.newer",
 			"the store was written by a newer Daybreak (schema {found}; this one knows {known}); use that version, or restore a backup",
 			"found", found, "known", known))
-	case found < known:
-		_, err = provider.Up(ctx)
+	case found < s.schema:
+		_, err = provider.UpTo(ctx, s.schema)
 	}
 	return err
 }

@@ -53,8 +53,8 @@ func openPostgres(ctx context.Context, place Config) (*Store, error) {
 		opened.SetMaxIdleConns(size)
 		return opened
 	}
-	s := &Store{kind: Postgres, shared: place.Shared, writer: pool(postgresWriters), reader: pool(postgresReaders)}
-	err = migratePostgres(ctx, s.writer)
+	s := &Store{kind: Postgres, shared: place.Shared, schema: place.schema, writer: pool(postgresWriters), reader: pool(postgresReaders)}
+	err = s.migratePostgres(ctx)
 	if err == nil {
 		err = s.attach(func(pool *sql.DB) gorm.Dialector { return postgres.New(postgres.Config{Conn: pool}) })
 	}
@@ -71,19 +71,19 @@ func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
-func migratePostgres(ctx context.Context, writer *sql.DB) error {
+func (s *Store) migratePostgres(ctx context.Context) error {
 	files, err := db.Postgres()
 	if err != nil {
 		return err
 	}
-	if err := writer.PingContext(ctx); err != nil {
+	if err := s.writer.PingContext(ctx); err != nil {
 		return err
 	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, writer, files, goose.WithSessionLocker(locker))
+	return s.migrate(ctx, goose.DialectPostgres, files, goose.WithSessionLocker(locker))
 }
 
 // explainOpening tells a wrong password, database or grant, which waiting will not mend, from a server that is down.

@@ -16,7 +16,6 @@ import (
 	"gorm.io/gorm"
 
 	"daybreak/db"
-	"daybreak/server/batch"
 )
 
 // FileName is the SQLite store's name in the data folder.
@@ -35,11 +34,11 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startSQLite(ctx, pool, pool)
+	return startSQLite(ctx, pool, pool, newestSchema)
 }
 
-func openSQLite(ctx context.Context, dir string) (*Store, error) {
-	path, err := filepath.Abs(filepath.Join(dir, FileName))
+func openSQLite(ctx context.Context, config Config) (*Store, error) {
+	path, err := filepath.Abs(filepath.Join(config.Dir, FileName))
 	if err != nil {
 		return nil, err
 	}
@@ -62,17 +61,17 @@ func openSQLite(ctx context.Context, dir string) (*Store, error) {
 	reader.SetMaxOpenConns(sqliteReaders)
 	reader.SetMaxIdleConns(sqliteReaders)
 	reader.SetConnMaxIdleTime(time.Minute)
-	s, err := startSQLite(ctx, writer, reader)
+	s, err := startSQLite(ctx, writer, reader, config.schema)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	return s, nil
 }
 
-func startSQLite(ctx context.Context, writer, reader *sql.DB) (*Store, error) {
+func startSQLite(ctx context.Context, writer, reader *sql.DB, schema int64) (*Store, error) {
 	writer.SetMaxOpenConns(1)
-	s := &Store{kind: SQLite, writer: writer, reader: reader}
-	err := migrateSQLite(ctx, writer)
+	s := &Store{kind: SQLite, writer: writer, reader: reader, schema: schema}
+	err := s.migrateSQLite(ctx)
 	if err == nil {
 		err = s.attach(func(pool *sql.DB) gorm.Dialector { return sqlite.New(sqlite.Config{Conn: pool}) })
 	}
@@ -85,50 +84,18 @@ func startSQLite(ctx context.Context, writer, reader *sql.DB) (*Store, error) {
 
 // migrateSQLite saves an fsync for each migration. In WAL mode a power cut can then lose a migration, which is simply
 // repeated, but cannot damage the file; the first real commit makes them all durable.
-func migrateSQLite(ctx context.Context, writer *sql.DB) error {
+func (s *Store) migrateSQLite(ctx context.Context) error {
 	files, err := db.SQLite()
 	if err != nil {
 		return err
 	}
-	if _, err := writer.ExecContext(ctx, "PRAGMA synchronous = NORMAL"); err != nil {
+	if _, err := s.writer.ExecContext(ctx, "PRAGMA synchronous = NORMAL"); err != nil {
 		return err
 	}
-	if err := migrate(ctx, goose.DialectSQLite3, writer, files); err != nil {
+	if err := s.migrate(ctx, goose.DialectSQLite3, files); err != nil {
 		return err
 	}
-	_, err = writer.ExecContext(ctx, "PRAGMA synchronous = FULL")
-	return err
-}
-
-// Backup writes a consistent copy of a SQLite store to a new file, without holding up writers.
-func (s *Store) Backup(ctx context.Context, file string) error {
-	if s.kind != SQLite {
-		return batch.Invalid(batch.Say("store.backup_postgres", "this store is in PostgreSQL; back it up with pg_dump"))
-	}
-	if err := createPrivate(file); errors.Is(err, fs.ErrExist) {
-		return batch.Conflict(batch.Say("store.backup_exists", "{file} exists already; give the backup a new name", "file", file))
-	} else if err != nil {
-		return fmt.Errorf("making the backup: %w", err)
-	}
-	if err := s.copyInto(ctx, file); err != nil {
-		return errors.Join(fmt.Errorf("writing the backup %s: %w", file, err), os.Remove(file))
-	}
-	return nil
-}
-
-func (s *Store) copyInto(ctx context.Context, file string) error {
-	conn, err := s.reader.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA query_only = 1")
-		_ = conn.Close()
-	}()
-	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = 0"); err != nil {
-		return err
-	}
-	_, err = conn.ExecContext(ctx, "VACUUM INTO ?", file)
+	_, err = s.writer.ExecContext(ctx, "PRAGMA synchronous = FULL")
 	return err
 }
 

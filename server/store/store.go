@@ -29,11 +29,14 @@ type Config struct {
 	URL string // a PostgreSQL URL; empty for SQLite
 	// Shared means that this is one of several servers, of which the one with the lease leads.
 	Shared bool
+
+	schema int64
 }
 
 // Store is an open database with an up-to-date schema.
 type Store struct {
 	kind   string
+	schema int64
 	shared bool
 	owner  string // this server, in the table leader
 	// On SQLite writer has a single connection, so writers queue in Go and never meet a busy database.
@@ -46,7 +49,13 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.URL != "" {
 		return openPostgres(ctx, config)
 	}
-	return openSQLite(ctx, config.Dir)
+	return openSQLite(ctx, config)
+}
+
+// OpenAsItIs opens a store without upgrading it, since an older server may be using it.
+func OpenAsItIs(ctx context.Context, config Config) (*Store, error) {
+	config.schema = foundSchema
+	return Open(ctx, config)
 }
 
 // Kind is SQLite or Postgres.

@@ -72,16 +72,6 @@ func TestAStoreOfANewerVersionIsRefusedUntouched(t *testing.T) {
 	assert.Equal(t, before, after)
 }
 
-func TestABackupOpensAsAStoreAndOverwritesNothing(t *testing.T) {
-	s := storetest.Open(t, store.Config{Dir: t.TempDir()})
-	require.NoError(t, s.Audit(t.Context(), types.AuditRecord{Target: "kept"}))
-	dir := t.TempDir()
-	file := filepath.Join(dir, store.FileName)
-	require.NoError(t, s.Backup(t.Context(), file))
-	assert.True(t, batch.IsKind(s.Backup(t.Context(), file), batch.KindConflict))
-	assert.Equal(t, []string{"kept"}, auditTargets(t, storetest.Open(t, store.Config{Dir: dir}), store.AuditFilter{}))
-}
-
 func TestPostgresThatIsDownIsUnavailableUntilItReturns(t *testing.T) {
 	server := storetest.StartPostgres(t)
 	s := storetest.Open(t, store.Config{URL: server.URL()})

@@ -2229,6 +2229,11 @@ export interface components {
              * @description Set by the server
              */
             since?: string;
+            /**
+             * Format: date-time
+             * @description Set after a restore, to when the backup was made. Only an admin ends such a pause.
+             */
+            restored_to?: string;
         };
         System: {
             version: string;

@@ -15,7 +15,8 @@ export function Banners({ contact }: { contact: Contact }) {
   const say = useSay();
   const system = useSystem().data;
   const setPause = useSetPause();
-  const carryOn = useCan("operator") && (
+  const restored = system?.pause.restored_to;
+  const carryOn = useCan(restored ? "admin" : "operator") && (
     <Button size="small" loading={setPause.isPending} onClick={() => setPause.mutate({ paused: false })}>
       {t("carryOn")}
     </Button>
@@ -32,7 +33,10 @@ export function Banners({ contact }: { contact: Contact }) {
           title={
             <>
               <strong>{t("paused")}</strong>{" "}
-              {t("pausedBy", { by: system.pause.by, time: formatTime(system.pause.since) })} {system.pause.reason}
+              {restored
+                ? t("restored", { time: formatTime(restored) })
+                : t("pausedBy", { by: system.pause.by, time: formatTime(system.pause.since) })}{" "}
+              {system.pause.reason}
             </>
           }
         />

@@ -22,6 +22,8 @@ const en = {
   outOfDate: "No contact with the server since {time}. What you see may be out of date; it catches up by itself.",
   paused: "All dispatch is paused: no task starts.",
   pausedBy: "Paused by {by} at {time}.",
+  restored:
+    "The state of {time} was restored from a backup. Whatever waits may have run since: force or skip that, then an admin carries on.",
   carryOn: "Carry on dispatching",
   notFound: "There is no page at this address",
   toMonitor: "Go to the monitor",
@@ -52,6 +54,7 @@ const zh: Chinese<typeof en> = {
   outOfDate: "自 {time} 起与服务器失去联系。所示内容可能已过时，恢复连接后会自动更新。",
   paused: "全部调度已暂停：不会启动任何任务。",
   pausedBy: "由 {by} 于 {time} 暂停。",
+  restored: "已从备份恢复到 {time} 的状态。等待中的任务可能在那之后运行过：请将其强制成功或跳过，再由管理员恢复调度。",
   carryOn: "恢复调度",
   notFound: "此地址没有对应的页面",
   toMonitor: "前往监控",

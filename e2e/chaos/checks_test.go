@@ -1,0 +1,116 @@
+package chaos
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"daybreak/api/types"
+	"daybreak/e2e/harness"
+)
+
+// finish repairs every run as an operator would. One that cannot be brought to its end is stuck.
+func (n *night) finish() {
+	n.offset += time.Hour + time.Minute // past any timer that was set before the clock went back
+	n.Write("offset", n.offset.String())
+	n.server.Signal(syscall.SIGUSR1)
+	ctx := n.t.Context()
+	for _, listed := range slices.Backward(harness.JSON[[]types.Run](n.Site, 0, "runs")) {
+		run, ref := listed, fmt.Sprint(listed.ID)
+		for limit := time.Now().Add(harness.Patience); run.State != types.RunStateSucceeded || run.Stale > 0; {
+			require.True(n.t, time.Now().Before(limit), "run %s is stuck:\n%s\n%s", ref, n.Try("status", ref).Stdout, n.server.Output())
+			for _, task := range run.Tasks {
+				if task.State == types.TaskStateHeld {
+					_, _ = n.api.ControlTaskWithResponse(ctx, ref, task.ID, types.TaskActionRelease, types.TaskRequest{})
+				}
+			}
+			if resumed, err := n.api.ResumeRunWithResponse(ctx, ref, types.ResumeRequest{}); err == nil && strings.Contains(string(resumed.Body), `"task.undo_failed"`) {
+				_, _ = n.api.RollbackRunWithResponse(ctx, ref, types.RollbackRequest{Yes: true})
+			}
+			if answer, err := n.api.GetRunWithResponse(ctx, ref, &types.GetRunParams{Wait: new("300ms")}); err == nil && answer.JSON200 != nil {
+				run = *answer.JSON200
+			}
+		}
+	}
+}
+
+func (n *night) checkHistory() {
+	ledger := map[string]int{}
+	for _, id := range n.Lines("ledger") {
+		ledger[id]++
+		require.Equal(n.t, 1, ledger[id], "attempt %s ran twice", id)
+	}
+	type place struct {
+		run  int64
+		task string
+	}
+	done, before := map[place]bool{}, map[place]types.Attempt{}
+	for _, a := range n.History() {
+		at, id, writes := place{a.Run, a.Task}, fmt.Sprint(a.ID), a.Task != "await" && a.Task != "count"
+		require.NotZero(n.t, a.EndedAt, "attempt %s never ended", id)
+		if a.State == types.TaskStateSucceeded && writes {
+			require.Equal(n.t, 1, ledger[id], "attempt %s succeeded without running", id)
+		}
+		delete(ledger, id)
+		if before[at].State == types.TaskStateLost && a.Task != "again" {
+			require.NotEqual(n.t, types.CauseRetry, a.Cause, "attempt %s retried a lost task", id)
+		}
+		if a.Kind == types.AttemptKindRun && writes {
+			require.False(n.t, done[at], "attempt %s did the work of %s again without an undo", id, a.Task)
+		}
+		if before[at] = a; a.State == types.TaskStateSucceeded {
+			done[at] = a.Kind == types.AttemptKindRun
+		}
+	}
+	require.Empty(n.t, ledger, "these attempts ran without a record")
+
+	kept := map[string]bool{}
+	for _, record := range harness.JSON[[]types.AuditRecord](n.Site, 0, "audit") {
+		kept[record.Reason] = true
+	}
+	for _, run := range harness.JSON[[]types.Run](n.Site, 0, "runs") {
+		require.False(n.t, kept[run.Command+run.DataDate], "%s has two runs for %s", run.Command, run.DataDate)
+		kept[run.Command+run.DataDate], kept[fmt.Sprint(run.ID)] = true, true
+		if run.Command == "night" {
+			n.AwaitFile("out/" + strings.ReplaceAll(run.DataDate, "-", "") + ".ok")
+		}
+	}
+	for _, reason := range n.acknowledged {
+		require.True(n.t, kept[reason], "the acknowledged %s is lost", reason)
+	}
+	for _, id := range n.runs {
+		require.True(n.t, kept[fmt.Sprint(id)], "the acknowledged run %d is lost", id)
+	}
+}
+
+type footprint struct{ processes, files, goroutines int }
+
+func (n *night) footprint() (f footprint) {
+	told := strings.Count(n.server.Output(), "goroutines")
+	n.server.Signal(syscall.SIGUSR2)
+	n.Until("the count of goroutines", func() bool { return strings.Count(n.server.Output(), "goroutines") > told })
+	output := n.server.Output()
+	_, err := fmt.Sscan(output[strings.LastIndex(output, "goroutines")+len("goroutines"):], &f.goroutines)
+	require.NoError(n.t, err)
+	for pid := range n.Processes() {
+		files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+		f.processes, f.files = f.processes+1, f.files+len(files)
+	}
+	return f
+}
+
+// checkLeaks allows for pools of connections, which fill up as they are used.
+func (n *night) checkLeaks(before footprint) {
+	const pooled = 16
+	var after footprint
+	defer func() { n.t.Logf("before %+v, after %+v", before, after) }()
+	n.Until("processes, files and goroutines to be given back", func() bool {
+		after = n.footprint()
+		return after.processes == 2 && after.files <= before.files+pooled && after.goroutines <= before.goroutines+pooled
+	})
+}

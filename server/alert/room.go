@@ -1,0 +1,7 @@
+package alert
+
+// DiskRoom gives the free bytes on a folder's disk, and whether that is little enough for an alert.
+func DiskRoom(dir string) (free uint64, low bool, err error) {
+	free, size, err := diskSpace(dir)
+	return free, free < min(size/lowShare, plenty), err
+}
