@@ -11,35 +11,25 @@ import (
 	"daybreak/server/batch"
 )
 
-// sign is how one class of failure shows: by a driver's code, or by words in a tool's output.
-type sign struct {
+// signs are the words, in lower case and separated by |, by which each class of failure shows in a tool's output.
+var signs = []struct {
 	class types.FailureClass
-	codes string // separated by spaces
-	words string // in lower case, separated by |
-}
-
-var signs = []sign{
-	{types.FailureClassDuplicate, "ORA-00001 23505 1062 2601 2627",
-		"duplicate key|duplicate entry|unique constraint|violation of primary key|违反唯一约束"},
-	{types.FailureClassDeadlock, "ORA-00060 40P01 1213 1205", "deadlock|死锁"},
-	{types.FailureClassSpace, "ORA-01652 ORA-01653 ORA-01654 ORA-01688 ORA-30036 53100 1114 1105 9002",
-		"no space left on device|disk quota exceeded|disk is full|disk full|unable to extend|设备上没有空间"},
-	{types.FailureClassRestarted,
-		"ORA-00028 ORA-01012 ORA-01033 ORA-01089 ORA-03113 ORA-03114 ORA-03135 ORA-12537 08006 57P01 57P02 57P03 1053 233 40197",
-		"server closed the connection|terminating connection due to|server has gone away|lost connection to|" +
-			"database system is shutting down|database system is starting up"},
-	{types.FailureClassConnect, "ORA-01034 ORA-12154 ORA-12170 ORA-12514 ORA-12516 ORA-12528 ORA-12541 08001 53300 1040 40501 40613",
-		"connection refused|could not connect|can't connect to|failed to connect|no route to host|network is unreachable|" +
-			"could not resolve host|could not translate host name|no such host|too many connections|拒绝连接"},
-	{types.FailureClassTimeout, "ORA-00051 ORA-04021 ORA-30006 55P03 3024 1222",
-		"timed out|lock wait timeout|statement timeout|lock timeout|timeout expired"},
+	words string
+}{
+	{types.FailureClassDuplicate, "duplicate key|duplicate entry|unique constraint|violation of primary key|违反唯一约束"},
+	{types.FailureClassDeadlock, "deadlock|死锁"},
+	{types.FailureClassSpace, "no space left on device|disk quota exceeded|disk is full|disk full|unable to extend|设备上没有空间"},
+	{types.FailureClassRestarted, "server closed the connection|terminating connection due to|server has gone away|lost connection to|" +
+		"database system is shutting down|database system is starting up"},
+	{types.FailureClassConnect, "connection refused|could not connect|can't connect to|failed to connect|no route to host|" +
+		"network is unreachable|could not resolve host|could not translate host name|no such host|too many connections|拒绝连接"},
+	{types.FailureClassTimeout, "timed out|lock wait timeout|statement timeout|lock timeout|timeout expired"},
 }
 
 var oracleCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bORA-\d{5}\b`) })
 
-// Diagnose makes a failure, with a class and advice if its code or text shows a known cause. The code is the
-// database's own: ORA-00001, a SQLSTATE for PostgreSQL, or the error number for MySQL and SQL Server.
-// Without one, an Oracle code in the text is taken.
+// Diagnose makes a failure, with a class and advice if its code or text shows a known cause.
+// Without a code, an Oracle code in the text is taken.
 func Diagnose(message types.Message, code, text string) *types.Failure {
 	if code == "" {
 		code = oracleCode().FindString(text)
@@ -52,7 +42,7 @@ func Classified(message types.Message, code string, class types.FailureClass) *t
 	return &types.Failure{Message: message, ErrorCode: code, Class: class, Advice: advice(class)}
 }
 
-// classify lets words win over codes, since MySQL and SQL Server give some numbers different meanings.
+// classify knows only Oracle's codes, since those of other databases are bare numbers.
 func classify(code, text string) types.FailureClass {
 	text = strings.ToLower(text)
 	for _, sign := range signs {
@@ -62,12 +52,7 @@ func classify(code, text string) types.FailureClass {
 			}
 		}
 	}
-	for _, sign := range signs {
-		if slices.Contains(strings.Fields(sign.codes), code) {
-			return sign.class
-		}
-	}
-	return ""
+	return ClassOfCode(types.ConnectionTypeOracle, code)
 }
 
 func advice(class types.FailureClass) *types.Message {

@@ -56,12 +56,12 @@ func TestDiagnose(t *testing.T) {
 		code, text string
 		want       types.FailureClass
 	}{
-		{"23505", "", types.FailureClassDuplicate},
+		{"", "ERROR: duplicate key value", types.FailureClassDuplicate},
 		{"", "ORA-01653: 表无法扩展", types.FailureClassSpace},
 		{"", "cp: No space left on device", types.FailureClassSpace},
-		{"57P01", "", types.FailureClassRestarted},
+		{"ORA-03113", "", types.FailureClassRestarted},
 		{"", "ORA-12541: TNS:no listener", types.FailureClassConnect},
-		{"1205", "", types.FailureClassDeadlock},
+		{"", "Deadlock found", types.FailureClassDeadlock},
 		{"1205", "Lock wait timeout exceeded", types.FailureClassTimeout},
 		{"", "loaded 23505 rows", ""},
 	} {
