@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"strconv"
@@ -25,13 +26,14 @@ func coreBenchmarks() []benchmark {
 type node struct {
 	id      string
 	parents []string
+	keys    string // in place of run: 'true'
 }
 
 func wide(width int) []node {
 	graph, last := []node{{id: "first"}}, node{id: "last"}
 	for i := range width {
 		id := "t" + strconv.Itoa(i)
-		graph, last.parents = append(graph, node{id, []string{"first"}}), append(last.parents, id)
+		graph, last.parents = append(graph, node{id: id, parents: []string{"first"}}), append(last.parents, id)
 	}
 	return append(graph, last)
 }
@@ -39,7 +41,7 @@ func wide(width int) []node {
 func chainOf(prefix string, length int) []node {
 	graph := []node{{id: prefix + "0"}}
 	for i := 1; i < length; i++ {
-		graph = append(graph, node{prefix + strconv.Itoa(i), []string{graph[i-1].id}})
+		graph = append(graph, node{id: prefix + strconv.Itoa(i), parents: []string{graph[i-1].id}})
 	}
 	return graph
 }
@@ -61,7 +63,7 @@ func definition(graph []node, keys ...string) string {
 	var file strings.Builder
 	file.WriteString(strings.Join(append([]string{"commands:\n- id: graph"}, keys...), "\n  ") + "\n  tasks:\n")
 	for _, task := range graph {
-		fmt.Fprintf(&file, "  - {id: %s, run: 'true', after: [%s]}\n", task.id, strings.Join(task.parents, ", "))
+		fmt.Fprintf(&file, "  - {id: %s, %s, after: [%s]}\n", task.id, cmp.Or(task.keys, "run: 'true'"), strings.Join(task.parents, ", "))
 	}
 	return file.String()
 }

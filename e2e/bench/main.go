@@ -22,6 +22,7 @@ func all() []benchmark {
 		scheduleBenchmarks(),
 		historyBenchmarks(),
 		forecastBenchmarks(),
+		growthBenchmarks(),
 		agentBenchmarks(),
 		sqlBenchmarks(),
 	)

@@ -20,15 +20,18 @@ func (n *night) finish() {
 	n.Write("offset", n.offset.String())
 	n.server.Signal(syscall.SIGUSR1)
 	ctx := n.t.Context()
-	for _, listed := range slices.Backward(harness.JSON[[]types.Run](n.Site, 0, "runs")) {
+	runs := harness.JSON[[]types.Run](n.Site, 0, "runs")
+	for _, run := range runs { // first of all, since a run with a held task keeps its place under max_runs
+		for _, task := range controlled {
+			if run.Counts[string(types.TaskStateHeld)] > 0 {
+				_, _ = n.api.ControlTaskWithResponse(ctx, fmt.Sprint(run.ID), task, types.TaskActionRelease, types.TaskRequest{})
+			}
+		}
+	}
+	for _, listed := range slices.Backward(runs) {
 		run, ref := listed, fmt.Sprint(listed.ID)
 		for limit := time.Now().Add(harness.Patience); run.State != types.RunStateSucceeded || run.Stale > 0; {
 			require.True(n.t, time.Now().Before(limit), "run %s is stuck:\n%s\n%s", ref, n.Try("status", ref).Stdout, n.server.Output())
-			for _, task := range run.Tasks {
-				if task.State == types.TaskStateHeld {
-					_, _ = n.api.ControlTaskWithResponse(ctx, ref, task.ID, types.TaskActionRelease, types.TaskRequest{})
-				}
-			}
 			if resumed, err := n.api.ResumeRunWithResponse(ctx, ref, types.ResumeRequest{}); err == nil && strings.Contains(string(resumed.Body), `"task.undo_failed"`) {
 				_, _ = n.api.RollbackRunWithResponse(ctx, ref, types.RollbackRequest{Yes: true})
 			}

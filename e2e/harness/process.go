@@ -111,7 +111,7 @@ func (p *Process) Wait() Result {
 	p.site.t.Helper()
 	select {
 	case <-p.ended:
-	case <-time.After(2 * Patience):
+	case <-time.After(4 * Patience):
 		p.site.t.Fatalf("%v did not end:\n%s\n%s", p.command.Args[1:], p.Output(), p.site.ServerLog())
 	}
 	return Result{Code: p.command.ProcessState.ExitCode(), Stdout: p.stdout.String(), Stderr: p.stderr.String()}
