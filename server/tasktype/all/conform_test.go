@@ -59,7 +59,7 @@ func conform(t *testing.T, cases runnertest.Cases) {
 func TestConformance(t *testing.T) {
 	tests := map[string]func(*testing.T){
 		"sqlite": conformSQLite, "datastage": conformDataStage, "sqlloader": conformSQLLoader, "sqr": conformSQR,
-		"replicate": conformReplicate, "http": conformHTTP,
+		"replicate": conformReplicate, "http": conformHTTP, "reconcile": conformReconcile,
 	}
 	for name, server := range servers {
 		tests[name] = server.conform
@@ -165,6 +165,20 @@ func conformSQLite(t *testing.T) {
 		Started: func() bool { // the task holds the file's write lock
 			_, err := db.Exec("begin immediate; rollback")
 			return err != nil
+		},
+	})
+}
+
+func conformReconcile(t *testing.T) {
+	connection := servers["postgres"].connect(t)
+	db := tasktest.Connect(t, connection)
+	of := func(query string) batch.Job {
+		return job(t, connection, "{type: reconcile, parameters: [{name: P, value: '${KEY}'}], left: {values: ['1']}, right: {connection: c, query: "+query+"}}")
+	}
+	conform(t, runnertest.Cases{
+		Succeeds: of("select 1"), Fails: of("select 2"), Leaks: of("'select :P'"), Hangs: of("select pg_sleep(600)"),
+		Started: func() bool {
+			return db.Do("select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()") != "0"
 		},
 	})
 }

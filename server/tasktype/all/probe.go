@@ -44,6 +44,31 @@ func (t *Table) Query(ctx context.Context, x *tasktype.Execution) (string, *type
 	return value, failureOf(result)
 }
 
+// maxRows bounds what Rows holds in memory.
+const maxRows = 100_000
+
+// Rows gives the names of the columns of an sql action's query, and then all of its rows. NULL is empty.
+func (t *Table) Rows(ctx context.Context, x *tasktype.Execution) ([][]string, *types.Failure) {
+	reply, err := t.pool.Query(ctx, x, maxRows)
+	switch {
+	case err != nil:
+		return nil, failureOf(database.Failed(err, 0))
+	case len(reply.More) == maxRows:
+		return nil, &types.Failure{Message: batch.Say("database.too_many_rows", "the query gives more than {limit} rows", "limit", maxRows)}
+	case reply.Row == nil:
+		return [][]string{reply.Columns}, nil
+	}
+	rows := [][]string{reply.Columns}
+	for _, cells := range append([][]database.Cell{reply.Row}, reply.More...) {
+		row := make([]string, len(cells))
+		for i, cell := range cells {
+			row[i] = cell.Text
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
 func failureOf(result batch.Result) *types.Failure {
 	if result.Outcome == batch.Stopped {
 		return tasktype.Classified(batch.Say("database.no_answer", "the server did not answer in time"), "", types.FailureClassTimeout)

@@ -12,6 +12,7 @@ import (
 	"daybreak/server/tasktype/datastage"
 	"daybreak/server/tasktype/http"
 	"daybreak/server/tasktype/procedure"
+	"daybreak/server/tasktype/reconcile"
 	"daybreak/server/tasktype/replicate"
 	"daybreak/server/tasktype/shell"
 	"daybreak/server/tasktype/sql"
@@ -41,6 +42,7 @@ func New() *Table {
 		types.TaskTypeSqr:       sqr.Type{},
 		types.TaskTypeReplicate: replicate.Type{Patience: patience},
 		types.TaskTypeHTTP:      http.Type{},
+		types.TaskTypeReconcile: reconcile.Type{Pool: pool},
 	}}
 }
 

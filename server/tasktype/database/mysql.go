@@ -85,12 +85,12 @@ func (l *mysqlLink) call(ctx context.Context, procedure string, arguments []Argu
 				return
 			}
 		}
-		if _, err = l.query(ctx, l.sayRow, "CALL "+procedure+"("+list+")"); err != nil {
+		if _, err = l.query(ctx, l.sayRow, 0, "CALL "+procedure+"("+list+")"); err != nil {
 			return
 		}
 		if l.warnings(ctx); len(arguments) > 0 {
 			var reply Reply
-			reply, err = l.query(ctx, nil, "SELECT "+list)
+			reply, err = l.query(ctx, nil, 0, "SELECT "+list)
 			cells = reply.Row
 		}
 	})

@@ -43,7 +43,7 @@ func (p *pinned) send(ctx context.Context, statement Statement, convert func(Val
 	args := statement.args(convert)
 	switch statement.Kind {
 	case sqltext.Query, sqltext.Returning, sqltext.Call:
-		return p.query(ctx, nil, statement.Text, args...)
+		return p.query(ctx, nil, statement.Keep, statement.Text, args...)
 	default:
 		return p.exec(ctx, statement.Text, args...)
 	}
@@ -59,7 +59,7 @@ func (p *pinned) exec(ctx context.Context, text string, args ...any) (Reply, err
 }
 
 // query reads every result set to its end, since an error may follow any row. It shows each set to seen, if given.
-func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args ...any) (Reply, error) {
+func (p *pinned) query(ctx context.Context, seen func(Reply), keep int, text string, args ...any) (Reply, error) {
 	rows, err := p.executor().QueryContext(ctx, text, args...)
 	if err != nil {
 		return Reply{}, err
@@ -67,11 +67,11 @@ func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args 
 	defer rows.Close()
 	var last Reply
 	for more := true; more; more = rows.NextResultSet() {
-		reply, err := readFirst(rows)
+		reply, err := readFirst(rows, keep)
 		if err != nil {
 			return Reply{}, err
 		}
-		for reply.Row != nil && rows.Next() {
+		for !reply.wants(keep) && rows.Next() {
 			reply.Rows++
 		}
 		if len(reply.Columns) > 0 {
@@ -83,7 +83,7 @@ func (p *pinned) query(ctx context.Context, seen func(Reply), text string, args 
 	return last, rows.Err()
 }
 
-func readFirst(rows *sql.Rows) (reply Reply, err error) {
+func readFirst(rows *sql.Rows, keep int) (reply Reply, err error) {
 	columns, err := rows.ColumnTypes()
 	if err != nil {
 		return reply, err
@@ -92,17 +92,17 @@ func readFirst(rows *sql.Rows) (reply Reply, err error) {
 	for i, column := range columns {
 		reply.Columns, targets[i] = append(reply.Columns, column.Name()), &values[i]
 	}
-	if !rows.Next() {
-		return reply, rows.Err()
+	for reply.wants(keep) && rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return reply, err
+		}
+		row := make([]Cell, len(values))
+		for i, value := range values {
+			row[i] = cellOf(value, columns[i].DatabaseTypeName())
+		}
+		reply.add(row)
 	}
-	if err := rows.Scan(targets...); err != nil {
-		return reply, err
-	}
-	for i, value := range values {
-		reply.Row = append(reply.Row, cellOf(value, columns[i].DatabaseTypeName()))
-	}
-	reply.Rows = 1
-	return reply, nil
+	return reply, rows.Err()
 }
 
 func (p *pinned) begin(ctx context.Context) (err error) {

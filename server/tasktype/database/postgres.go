@@ -57,7 +57,7 @@ func (l *postgresLink) run(ctx context.Context, statement Statement) (Reply, err
 	var reply Reply
 	err := l.during(ctx, func(ctx context.Context) (err error) {
 		if err = l.typeBinds(ctx, statement.Text, oids); err == nil {
-			reply, err = l.query(ctx, statement.Text, statement.Binds, oids)
+			reply, err = l.query(ctx, statement.Keep, statement.Text, statement.Binds, oids)
 		}
 		return err
 	})
@@ -121,7 +121,7 @@ func (l *postgresLink) typeBinds(ctx context.Context, text string, oids []uint32
 	}
 }
 
-func (l *postgresLink) query(ctx context.Context, text string, binds []Value, oids []uint32) (Reply, error) {
+func (l *postgresLink) query(ctx context.Context, keep int, text string, binds []Value, oids []uint32) (Reply, error) {
 	values := make([][]byte, len(binds))
 	for i, value := range binds {
 		if !value.Null {
@@ -134,10 +134,12 @@ func (l *postgresLink) query(ctx context.Context, text string, binds []Value, oi
 	for _, field := range fields {
 		reply.Columns = append(reply.Columns, field.Name)
 	}
-	if result.NextRow() {
+	for reply.wants(keep) && result.NextRow() {
+		row := make([]Cell, len(fields))
 		for i, value := range result.Values() {
-			reply.Row = append(reply.Row, postgresCell(value, fields[i].DataTypeOID))
+			row[i] = postgresCell(value, fields[i].DataTypeOID)
 		}
+		reply.add(row)
 	}
 	tag, err := result.Close() // reads and drops the other rows
 	reply.Rows = tag.RowsAffected()

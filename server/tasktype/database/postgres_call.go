@@ -57,7 +57,7 @@ func (l *postgresLink) call(ctx context.Context, procedure string, arguments []A
 		if function {
 			verb = "SELECT * FROM "
 		}
-		reply, err := l.query(ctx, verb+procedure+"("+strings.Join(places, ", ")+")", binds, nil)
+		reply, err := l.query(ctx, 0, verb+procedure+"("+strings.Join(places, ", ")+")", binds, nil)
 		for column, i := range returned {
 			if cells[i] = (Cell{}); column < len(reply.Row) {
 				cells[i] = reply.Row[column]
@@ -81,7 +81,7 @@ func (l *postgresLink) routine(ctx context.Context, name string, arguments []Arg
 			declared[i] = 'i'
 		}
 	}
-	reply, err := l.query(ctx, findRoutine, []Value{{Text: name}, {Text: string(declared)}}, nil)
+	reply, err := l.query(ctx, 0, findRoutine, []Value{{Text: name}, {Text: string(declared)}}, nil)
 	if err != nil || reply.Row == nil {
 		return false, string(declared), err
 	}

@@ -40,7 +40,7 @@ type Session struct {
 	used    bool // a statement has been sent
 }
 
-// Run runs one statement and reads all that it gives, keeping only the first row.
+// Run runs one statement and reads all that it gives, keeping only the first row unless it asks for more.
 func (s *Session) Run(ctx context.Context, statement Statement) (Reply, error) {
 	var reply Reply
 	s.used = true

@@ -80,7 +80,7 @@ func (l sqliteLink) firstRow(ctx context.Context, statement Statement) (Reply, e
 		return Reply{}, err
 	}
 	defer rows.Close()
-	return readFirst(rows)
+	return readFirst(rows, statement.Keep)
 }
 
 func (l sqliteLink) control(ctx context.Context, text string) error {

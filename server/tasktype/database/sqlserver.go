@@ -106,7 +106,7 @@ func (l sqlserverLink) call(ctx context.Context, procedure string, arguments []A
 	}
 	fmt.Fprintf(&text, "; EXEC @status = %s %s; PRINT CONCAT('return status ', @status); SELECT %s",
 		procedure, strings.Join(places, ", "), strings.Join(results, ", "))
-	reply, err := l.query(ctx, nil, text.String(), binds...)
+	reply, err := l.query(ctx, nil, 0, text.String(), binds...)
 	if err != nil {
 		return nil, err
 	}

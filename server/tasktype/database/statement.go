@@ -14,6 +14,8 @@ import (
 type Statement struct {
 	sqltext.Statement
 	Binds []Value
+	// Keep is how many rows of a query are kept after the first.
+	Keep int
 }
 
 func (s Statement) args(convert func(Value) any) []any {

@@ -39,7 +39,7 @@ func ParseValue(name string, kind types.ParameterType, text *string) (Value, err
 	case trimmed == "":
 		return Value{Type: kind, Null: true}, nil
 	case kind == types.ParameterTypeNumber:
-		if number, ok := parseNumber(trimmed); ok {
+		if number, ok := ParseNumber(trimmed); ok {
 			return Value{Type: kind, Text: number.StringFixed(max(0, -number.Exponent()))}, nil
 		}
 		return Value{}, batch.Invalid(batch.Say("database.not_number",
@@ -54,7 +54,8 @@ func ParseValue(name string, kind types.ParameterType, text *string) (Value, err
 		"parameter {name} is a date, but its value is “{value}”; write 2026-01-31, 20260131 or 2026-01-31 13:05:00", "name", name, "value", *text))
 }
 
-func parseNumber(text string) (decimal.Decimal, bool) {
+// ParseNumber reads a decimal of up to 65 digits on each side of the point.
+func ParseNumber(text string) (decimal.Decimal, bool) {
 	if !numberForm.MatchString(text) {
 		return decimal.Decimal{}, false
 	}
@@ -124,7 +125,7 @@ func numberCell(text string) Cell {
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return Cell{Text: text, Value: number}
 	}
-	if number, ok := parseNumber(text); ok {
+	if number, ok := ParseNumber(text); ok {
 		if strings.HasPrefix(strings.TrimPrefix(text, "-"), ".") { // as Oracle writes fractions
 			text = strings.Replace(text, ".", "0.", 1)
 		}
@@ -182,6 +183,17 @@ type Reply struct {
 	// Columns and Row belong to its last result set. Row is the first row, and nil if there was none.
 	Columns []string
 	Row     []Cell
+	More    [][]Cell // the rows after it that the statement asked to keep
 	// Rows counts the rows that it changed, or else those that it gave.
 	Rows int64
+}
+
+func (r *Reply) wants(keep int) bool { return r.Row == nil || len(r.More) < keep }
+
+func (r *Reply) add(row []Cell) {
+	if r.Rows++; r.Row == nil {
+		r.Row = row
+	} else {
+		r.More = append(r.More, row)
+	}
 }

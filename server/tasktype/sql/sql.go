@@ -100,25 +100,7 @@ func prepare(x *tasktype.Execution, dialect types.ConnectionType) ([]database.St
 			return nil, err
 		}
 	}
-	parameters := map[string]database.Value{}
-	for _, parameter := range x.Action.Parameters {
-		argument, err := database.ArgumentOf(parameter)
-		if err != nil {
-			return nil, err
-		}
-		parameters[parameter.Name] = argument.Value
-	}
-	statements, err := database.Prepare(dialect, text, func(name string) (database.Value, bool) {
-		if value, found := parameters[name]; found {
-			return value, true
-		}
-		value, found := x.Value(name)
-		return database.Value{Text: value}, found
-	})
-	if err == nil && len(statements) == 0 {
-		err = batch.Invalid(batch.Say("sql.empty", "the script holds no statement"))
-	}
-	return statements, err
+	return database.PrepareFor(x, dialect, text)
 }
 
 // readScript refuses bytes that are not of the action's character set: they would reach the tables as other text.

@@ -1,13 +1,35 @@
 import type { Schema } from "../../api/client";
 import type { Part } from "../form/Form";
+import { card } from "../form/card";
 import { either, nested, rows, variants } from "../form/groups";
 import { pairs, strings, tags } from "../form/lists";
 import { reference } from "../form/references";
 import { block, choice, number, suggest, text, toggle } from "../form/scalars";
 
 const required = { required: true };
+const encodings = ["UTF-8", "GB18030", "Big5"];
 const database = reference("connection", "connections", required);
 const logon = reference("tool.connection", "connections");
+
+function side(key: "left" | "right"): Part {
+  const source = either(
+    "way.side",
+    [
+      "way.file",
+      [
+        text("side.file", { example: "in/cards_${DATA_YMD}.csv", ...required }),
+        tags("side.sum", "3, amount"),
+        text("side.separator", { example: "," }),
+        number("side.skip", { example: "0" }),
+        number("side.skip_last", { example: "0" }),
+        suggest("side.encoding", encodings, { example: "UTF-8" }),
+      ],
+    ],
+    ["way.query", [database, block("side.query", { example: "select count(*), sum(amount) from cards", ...required })]],
+    ["way.values", [strings("side.values")]],
+  );
+  return card(key, nested(key, [source]));
+}
 
 /** The fields of each task type. A new type is an entry here, and its words in texts/. */
 const types: Record<Schema<"TaskType">, Part[]> = {
@@ -56,6 +78,12 @@ const types: Record<Schema<"TaskType">, Part[]> = {
     pairs("headers"),
     block("body"),
   ],
+  reconcile: [
+    side("left"),
+    side("right"),
+    number("reconcile.allowed_rejects", { example: "0" }),
+    text("tolerance", { example: "0" }),
+  ],
   condition: [block("condition.expression", { example: 'tasks["count"].out["rows"] > 0', ...required })],
 };
 
@@ -89,12 +117,16 @@ export const outcome = [
 
 export const environment = [
   text("task.dir"),
-  suggest("encoding", ["UTF-8", "GB18030", "Big5"], { example: "UTF-8" }),
+  suggest("encoding", encodings, { example: "UTF-8" }),
   text("shell", { example: "sh" }),
 ];
 
 /** What an action does, in one line. */
 export function gistOf(task: Schema<"Action">): string {
+  if (task.type === "reconcile") {
+    const sides = [task.left, task.right].map((side) => side?.file ?? side?.query ?? side?.values?.join(", "));
+    return sides.map((gist) => gist?.slice(0, 100)).join(" = ");
+  }
   const { run, args, query, script, procedure, job, control, program, task: remote, url, expression } = task;
   const gist =
     run ?? args?.join(" ") ?? query ?? script ?? procedure ?? job ?? control ?? program ?? remote ?? url ?? expression;

@@ -1,0 +1,99 @@
+package reconcile
+
+import (
+	"context"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/tasktype"
+	"daybreak/server/tasktype/database"
+)
+
+func (t Type) measure(ctx context.Context, x *tasktype.Execution, side *types.Side) (totals, error) {
+	switch {
+	case side.File != "":
+		return measureFile(ctx, x, side)
+	case side.Query != "":
+		return t.measureQuery(ctx, x, side)
+	}
+	texts := make([]string, len(side.Values))
+	for i, value := range side.Values {
+		var err error
+		if texts[i], err = x.Expand(value, batch.AsArgument); err != nil {
+			return totals{}, err
+		}
+	}
+	return totalsOf(texts)
+}
+
+// measureQuery runs the side as if its connection and query were the task's own.
+func (t Type) measureQuery(ctx context.Context, x *tasktype.Execution, side *types.Side) (totals, error) {
+	own, job, action := *x, *x.Job, *x.Job.Action
+	own.Job, job.Action, action.Connection, action.Query = &job, &action, side.Connection, side.Query
+	if err := own.Resolve(); err != nil {
+		return totals{}, err
+	}
+	reply, err := t.Pool.Query(ctx, &own, 1)
+	if err != nil {
+		return totals{}, err
+	}
+	if len(reply.Row) == 0 || len(reply.More) > 0 {
+		return totals{}, batch.Invalid(batch.Say("reconcile.one_row", "the query must give exactly one row, as select count(*), sum(amount) does"))
+	}
+	texts := make([]string, len(reply.Row))
+	for i, cell := range reply.Row {
+		switch float, isFloat := cell.Value.(float64); {
+		case cell.Value == nil && i > 0: // the sum of no rows
+			texts[i] = "0"
+		case isFloat && math.Abs(float) < 1e13: // SQLite has no decimals; past 15 digits a float holds only its own error
+			texts[i] = strconv.FormatFloat(float, 'g', 15, 64)
+		default:
+			texts[i] = cell.Text
+		}
+	}
+	return totalsOf(texts)
+}
+
+func totalsOf(texts []string) (found totals, _ error) {
+	for i, text := range texts {
+		number, err := figureOf(i, text)
+		if err != nil {
+			return found, err
+		}
+		found.figures = append(found.figures, number)
+	}
+	return found, nil
+}
+
+func figureOf(i int, text string) (decimal.Decimal, error) {
+	number, ok := parseAmount(strings.TrimSpace(text))
+	switch {
+	case i == 0 && (!ok || !number.IsInteger() || number.IsNegative()):
+		return number, batch.Invalid(batch.Say("reconcile.not_count", "the first figure is the count of rows, but it is “{value}”", "value", tasktype.Shorten(text, 100)))
+	case !ok:
+		return number, batch.Invalid(batch.Say("reconcile.not_sum", "sum {number} is “{value}”, which is not a number", "number", i, "value", tasktype.Shorten(text, 100)))
+	case i == 0:
+		return number.Truncate(0), nil
+	}
+	return number, nil
+}
+
+// grouped leaves out 1,234, whose comma may be a decimal one.
+var grouped = regexp.MustCompile(`^[+-]?\d{1,3}((,\d{3})+\.\d*|(,\d{3}){2,})$`)
+
+// parseAmount also takes separators of thousands, and the minus at the end that mainframes write.
+func parseAmount(text string) (decimal.Decimal, bool) {
+	if rest, negative := strings.CutSuffix(text, "-"); negative {
+		text = "-" + rest
+	}
+	if strings.Contains(text, ",") && grouped.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	return database.ParseNumber(text)
+}
