@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -71,33 +72,52 @@ func (d *Document) Locate(field string, message types.Message) types.Fault {
 	return types.Fault{Message: message, Field: field, File: d.File, Line: lineOf(d.Root, field)}
 }
 
-func parse(file types.SourceFile) ([]*yaml.Node, *types.Fault) {
+// Content gives a file's bytes, unless they are too many.
+func Content(file types.SourceFile) ([]byte, *types.Fault) {
 	data := file.Bytes
 	if len(data) == 0 {
 		data = []byte(file.Content)
 	}
-	if problem := checkSize(data); problem != nil {
-		return nil, &types.Fault{Message: *problem}
+	if len(data) > MaxBytes {
+		return nil, &types.Fault{Message: batch.Say("schema.too_large", "the file is larger than {limit} MiB; split it", "limit", MaxBytes>>20)}
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return data, nil
+}
+
+// Text gives a file as UTF-8, going by its byte-order mark or else by its stated encoding.
+func Text(file types.SourceFile) ([]byte, *types.Fault) {
+	data, fault := Content(file)
+	if fault != nil {
+		return nil, fault
+	}
+	var decoder transform.Transformer = transform.Nop
+	if charset, err := htmlindex.Get(file.Encoding); err == nil && len(file.Bytes) > 0 { // the schema allows only known names
+		decoder = charset.NewDecoder()
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(decoder), data)
 	if err != nil {
 		return nil, &types.Fault{Message: batch.MessageOf(err)}
 	}
-	if fault := checkText(data); fault != nil {
+	if at := bytes.IndexRune(data, '\uFFFD'); at >= 0 && decoder != transform.Nop {
+		return nil, &types.Fault{Line: lineAt(data, at), Message: batch.Say("schema.other_encoding",
+			"this is not {encoding} text; name the encoding that it was saved in, or none for UTF-8", "encoding", file.Encoding)}
+	}
+	return data, checkText(data)
+}
+
+func parse(file types.SourceFile) ([]*yaml.Node, *types.Fault) {
+	data, fault := Text(file)
+	if fault != nil {
 		return nil, fault
+	}
+	if problem := checkCount(data); problem != nil {
+		return nil, &types.Fault{Message: *problem}
 	}
 	if json.Valid(data) || strings.HasSuffix(strings.ToLower(file.Name), ".json") {
 		root, fault := parseJSON(data)
 		return []*yaml.Node{root}, fault
 	}
 	return parseYAML(data)
-}
-
-func checkSize(data []byte) *types.Message {
-	if len(data) > MaxBytes {
-		return new(batch.Say("schema.too_large", "the file is larger than {limit} MiB; split it", "limit", MaxBytes>>20))
-	}
-	return checkCount(data)
 }
 
 // checkCount refuses a text with too many values before a tree is built. Each value needs one of these marks.
@@ -122,7 +142,7 @@ func checkText(data []byte) *types.Fault {
 		letter, size := utf8.DecodeRune(data[at:])
 		if letter == 0 || letter == utf8.RuneError && size == 1 {
 			return &types.Fault{Line: lineAt(data, at), Message: batch.Say("schema.encoding",
-				"this is not UTF-8 text; if it was saved as GBK, ANSI or in another encoding, save it as UTF-8")}
+				"this is not UTF-8 text; if it was saved as GBK, ANSI or in another encoding, save it as UTF-8 or name the encoding, as in --encoding gbk")}
 		}
 		at += size
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
@@ -211,10 +212,10 @@ func (w *walker) unknown(key *yaml.Node, s *shape) string {
 // Nearest gives the choice that a word is most likely a slip for, or nothing if none is close.
 func Nearest(word string, choices []string) (nearest string) {
 	word = strings.ToLower(clip(word))
-	best := len(word)/3 + 2
+	best := utf8.RuneCountInString(word)/3 + 2
 	for _, choice := range choices {
 		distance := levenshtein.ComputeDistance(word, strings.ToLower(choice))
-		if distance < best && distance < len(choice) {
+		if distance < best && distance < utf8.RuneCountInString(choice) && distance < utf8.RuneCountInString(word) {
 			nearest, best = choice, distance
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // because it keeps every event until the end: 320 MB for a command of 20,000 tasks.
 func YAML(schemaName string, value any) string {
 	var out strings.Builder
-	if root := arrange(schemaName, value); len(root.Content) > 0 {
+	if root := Arrange(schemaName, value); len(root.Content) > 0 {
 		writeBlock(&out, root, "", "")
 	}
 	return out.String()
@@ -25,11 +25,12 @@ func YAML(schemaName string, value any) string {
 // JSON is YAML for those who prefer JSON.
 func JSON(schemaName string, value any) string {
 	var out bytes.Buffer
-	_ = json.Indent(&out, appendJSON(nil, arrange(schemaName, value)), "", "  ") // appendJSON writes valid JSON
+	_ = json.Indent(&out, appendJSON(nil, Arrange(schemaName, value)), "", "  ") // appendJSON writes valid JSON
 	return out.String() + "\n"
 }
 
-func arrange(schemaName string, value any) *yaml.Node {
+// Arrange gives a value of the named schema as a tree, with its keys in the schema's order.
+func Arrange(schemaName string, value any) *yaml.Node {
 	data, err := json.Marshal(value)
 	if err != nil {
 		panic(fmt.Sprintf("a %s cannot be written as JSON: %v", schemaName, err))
@@ -126,14 +127,20 @@ func isShort(list *yaml.Node) bool {
 	return true
 }
 
+// Inline writes a tree as one line of YAML.
+func Inline(node *yaml.Node) string { return inline(node, false) }
+
 func inline(node *yaml.Node, inList bool) string {
+	var parts []string
 	switch node.Kind {
 	case yaml.MappingNode:
-		return "{}"
+		for key, value := range Pairs(node) {
+			parts = append(parts, quote(key, true)+": "+inline(value, true))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
 	case yaml.SequenceNode:
-		parts := make([]string, len(node.Content))
-		for i, item := range node.Content {
-			parts[i] = inline(item, true)
+		for _, item := range node.Content {
+			parts = append(parts, inline(item, true))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	}

@@ -1,45 +1,40 @@
-import { DownloadOutlined, InboxOutlined } from "@ant-design/icons";
+import { DownloadOutlined } from "@ant-design/icons";
 import { useMutation } from "@tanstack/react-query";
-import { Alert, Button, Tag, Upload } from "antd";
+import { Button } from "antd";
 import { useState } from "react";
-import { Link } from "react-router";
 import { api, apiBase, type Schema, unwrap } from "../api/client";
+import { useLanguage } from "../i18n";
 import { useCan } from "../shell/session";
 import { Page, Panel } from "../ui/Page";
 import { ProblemAlert } from "../ui/ProblemAlert";
-import { pageOf } from "./definitions/requests";
 import { Review } from "./definitions/Review";
 import type { Doc } from "./form/doc";
 import { Grid } from "./form/Form";
 import { section } from "./form/groups";
 import { pairs } from "./form/lists";
 import { useT } from "./texts/screens";
+import { download, Drop, encodingField, type Files, requestOf, Saved } from "./transfer/parts";
+import { Tables } from "./transfer/Tables";
+import { useTransferTexts } from "./transfer/texts";
 
-const jciOptions = [section("section.jci", [pairs("jci.connections")])];
+const jciOptions = section("section.jci", [pairs("jci.connections")]);
+const sheetFormats = { xlsx: "Excel", csv: "CSV" };
 
-/** The file goes up as it was saved: the server works out its character set. */
-function sourceOf(file: File): Promise<Schema<"SourceFile">> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, bytes: (reader.result as string).split("base64,")[1] ?? "" });
-    reader.onerror = () => reject(new Error(`${file.name}: ${reader.error?.message}`));
-    reader.readAsDataURL(file);
-  });
-}
-
-function download(name: string, content: string) {
-  const href = URL.createObjectURL(new Blob([content], { type: "text/plain" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+function useSheetAddress() {
+  const language = useLanguage();
+  return (format: string) => `${apiBase}/definitions/sheet?format=${format}&language=${language}`;
 }
 
 function Import() {
   const t = useT();
-  const [files, setFiles] = useState<Schema<"SourceFile">[]>([]);
+  const tt = useTransferTexts();
+  const sheetAddress = useSheetAddress();
+  const [files, setFiles] = useState<Files>([]);
   const [options, setOptions] = useState<Doc>({});
   const [reviewing, setReviewing] = useState(false);
   const [done, setDone] = useState<Schema<"ApplyResult">>();
-  const request = { ...options, files };
+  const request = requestOf(options, files);
+  const mayBeJci = files.some(({ name }) => !/\.(xls[xm]?|[ct]sv|ya?ml)$/i.test(name));
   const convert = useMutation({
     mutationFn: () => unwrap(api.POST("/definitions/import/jci", { body: request })),
     onSuccess: ({ content }) => download("imported.yaml", content),
@@ -49,20 +44,9 @@ function Import() {
     setDone(undefined);
     convert.reset();
   };
-  const reading = useMutation({
-    mutationFn: sourceOf,
-    onSuccess(source) {
-      restart();
-      setFiles((others) => [...others.filter(({ name }) => name !== source.name), source]);
-    },
-  });
-  const drop = (name: string) => {
+  const changeFiles = (update: (files: Files) => Files) => {
     restart();
-    setFiles(files.filter((file) => file.name !== name));
-  };
-  const take = (file: File) => {
-    reading.mutate(file);
-    return Upload.LIST_IGNORE;
+    setFiles(update);
   };
   const changeOptions = (next: Doc) => {
     restart();
@@ -72,25 +56,18 @@ function Import() {
     setDone(result);
     setReviewing(false);
     setFiles([]);
+    setOptions({});
   };
   return (
     <Panel title={t("import")}>
       <div className="stack padded">
-        <Upload.Dragger multiple showUploadList={false} beforeUpload={take}>
-          <InboxOutlined aria-hidden className="drop-icon" />
-          <p>{t("dropFiles")}</p>
-          <p className="muted small">{t("importNote")}</p>
-        </Upload.Dragger>
-        {files.length > 0 && (
+        <Drop files={files} change={changeFiles} text={t("dropFiles")} note={t("importNote")} />
+        {files.length > 0 ? (
           <>
-            <div className="row">
-              {files.map(({ name }) => (
-                <Tag key={name} closable onClose={() => drop(name)}>
-                  {name}
-                </Tag>
-              ))}
-            </div>
-            <Grid parts={jciOptions} scope={{ doc: options, path: "", change: changeOptions }} />
+            <Grid
+              parts={mayBeJci ? [encodingField, jciOptions] : [encodingField]}
+              scope={{ doc: options, path: "", change: changeOptions }}
+            />
             {reviewing ? (
               <Review request={request} onApplied={applied} />
             ) : (
@@ -98,39 +75,42 @@ function Import() {
                 <Button type="primary" onClick={() => setReviewing(true)}>
                   {t("review")}
                 </Button>
-                <Button loading={convert.isPending} onClick={() => convert.mutate()}>
-                  {t("convertJci")}
-                </Button>
+                {mayBeJci && (
+                  <Button loading={convert.isPending} onClick={() => convert.mutate()}>
+                    {t("convertJci")}
+                  </Button>
+                )}
               </div>
             )}
           </>
+        ) : (
+          <div className="row">
+            <span className="muted">{tt("template")}</span>
+            {Object.keys(sheetFormats).map((format) => (
+              <a key={format} href={`${sheetAddress(format)}&template=true`} download>
+                template.{format}
+              </a>
+            ))}
+          </div>
         )}
-        <ProblemAlert error={reading.error ?? convert.error} />
-        {done && (
-          <Alert
-            type="success"
-            showIcon
-            title={t("imported", { count: done.changes.length })}
-            description={
-              <div className="row">
-                {done.commands.slice(0, 20).map((id) => (
-                  <Link key={id} to={pageOf("commands", id)}>
-                    {id}
-                  </Link>
-                ))}
-              </div>
-            }
-          />
-        )}
+        <ProblemAlert error={convert.error} />
+        {done && <Saved result={done} />}
       </div>
     </Panel>
   );
 }
 
-/** Brings definition files and JCI files in, and writes definitions out. */
+/** Brings sheets, definition files, JCI files and the older dispatcher's tables in, and writes definitions out. */
 export function Component() {
   const t = useT();
+  const tt = useTransferTexts();
+  const sheetAddress = useSheetAddress();
   const canEdit = useCan("editor");
+  const button = (format: string, name: string, href: string) => (
+    <Button key={format} icon={<DownloadOutlined aria-hidden />} href={href} download={`daybreak.${format}`}>
+      {name}
+    </Button>
+  );
   return (
     <Page title={t("transfer")}>
       {canEdit && <Import />}
@@ -138,19 +118,17 @@ export function Component() {
         <div className="stack padded">
           <span className="muted">{t("exportNote")}</span>
           <div className="row">
-            {["yaml", "json"].map((format) => (
-              <Button
-                key={format}
-                icon={<DownloadOutlined aria-hidden />}
-                href={`${apiBase}/definitions/export?format=${format}`}
-                download={`daybreak.${format}`}
-              >
-                {format.toUpperCase()}
-              </Button>
-            ))}
+            {["yaml", "json"].map((format) =>
+              button(format, format.toUpperCase(), `${apiBase}/definitions/export?format=${format}`),
+            )}
+          </div>
+          <span className="muted">{tt("sheetNote")}</span>
+          <div className="row">
+            {Object.entries(sheetFormats).map(([format, name]) => button(format, name, sheetAddress(format)))}
           </div>
         </div>
       </Panel>
+      {canEdit && <Tables />}
     </Page>
   );
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/importer"
 	"daybreak/server/schema"
 )
 
@@ -89,15 +89,11 @@ func (v *Conversion) Locate(field string, message types.Message) types.Fault {
 	return v.document.Locate(origin, message)
 }
 
-var notInID = regexp.MustCompile(`[^\pL\pM\pN_.-]+`)
-
-func slug(text string) string { return notInID.ReplaceAllString(strings.TrimSpace(text), "_") }
-
 // id makes an id of a name, and says so if that changes it.
 func (v *Conversion) id(in *object, key, name string) string {
-	id := slug(name)
+	id := importer.Slug(name)
 	if id != name {
-		in.note(key, batch.Say("jci.renamed", "“{name}” becomes {id}, because an id takes only letters, digits, _ - and .", "name", name, "id", id))
+		in.note(key, importer.Renamed(name, id))
 	}
 	return id
 }
@@ -133,16 +129,13 @@ func Import(request types.ImportRequest) (types.ImportResult, error) {
 	return types.ImportResult{Content: schema.YAML("Definitions", all), Notes: notes}, nil
 }
 
-var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
-
 func (v *Conversion) hidePasswords(taken map[string]bool) {
 	hide := func(field, id string, password, variable *string) {
 		if *password == "" {
 			return
 		}
-		*password, *variable = "", unique(notInVariable.ReplaceAllString(strings.ToUpper("JCI_"+id+"_PASSWORD"), "_"), taken)
-		v.Notes = append(v.Notes, v.Locate(field, batch.Say("jci.password",
-			"the password of {id} is left out; set {variable} in the server's environment, or save the password under that id", "id", id, "variable", *variable)))
+		name, note := importer.PasswordVariable("JCI_", id, taken)
+		*password, *variable, v.Notes = "", name, append(v.Notes, v.Locate(field, note))
 	}
 	for i := range v.Definitions.Connections {
 		connection := &v.Definitions.Connections[i]
@@ -152,13 +145,4 @@ func (v *Conversion) hidePasswords(taken map[string]bool) {
 		channel := &v.Definitions.Channels[i]
 		hide(fmt.Sprintf("channels[%d]", i), channel.ID, &channel.Password, &channel.PasswordEnv)
 	}
-}
-
-// unique takes a name, with a number after it if it is taken.
-func unique(name string, taken map[string]bool) string {
-	if taken[name] {
-		name = fmt.Sprintf("%s_%d", name, len(taken)+1)
-	}
-	taken[name] = true
-	return name
 }

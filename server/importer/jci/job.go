@@ -13,6 +13,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/expr"
+	"daybreak/server/importer"
 	"daybreak/server/schema"
 )
 
@@ -90,7 +91,7 @@ func jobKey(taskKey string) string {
 	return ""
 }
 
-func (j *job) taskID(jobID string) string { return j.conversion.name + "." + slug(jobID) }
+func (j *job) taskID(jobID string) string { return j.conversion.name + "." + importer.Slug(jobID) }
 
 func (j *job) convert(file fileSettings) {
 	task := j.task

@@ -1,0 +1,49 @@
+// Package importer holds what the converters of other formats share. They save nothing, and leave the checks that
+// every definition gets to the catalog.
+package importer
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+)
+
+// Conversion is what a source became.
+type Conversion struct {
+	Definitions   types.Definitions
+	Faults, Notes []types.Fault
+	// Locate ties a message about a field of the definitions to its place in the source.
+	// It is nil if the source could not be read at all.
+	Locate func(field string, message types.Message) types.Fault
+}
+
+var notInID = regexp.MustCompile(`[^\pL\pM\pN_.-]+`)
+
+// Slug makes an id of a name.
+func Slug(name string) string { return notInID.ReplaceAllString(strings.TrimSpace(name), "_") }
+
+// Renamed says that a name could not be an id as it is.
+func Renamed(name, id string) types.Message {
+	return batch.Say("jci.renamed", "“{name}” becomes {id}, because an id takes only letters, digits, _ - and .", "name", name, "id", id)
+}
+
+// Unique takes a name, with a number after it if it is taken.
+func Unique(name string, taken map[string]bool) string {
+	if taken[name] {
+		name = fmt.Sprintf("%s_%d", name, len(taken)+1)
+	}
+	taken[name] = true
+	return name
+}
+
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
+
+// PasswordVariable names an environment variable to stand for the password of a connection or channel, and says so.
+func PasswordVariable(prefix, id string, taken map[string]bool) (string, types.Message) {
+	variable := Unique(notInVariable.ReplaceAllString(strings.ToUpper(prefix+id+"_PASSWORD"), "_"), taken)
+	return variable, batch.Say("jci.password",
+		"the password of {id} is left out; set {variable} in the server's environment, or save the password under that id", "id", id, "variable", variable)
+}
