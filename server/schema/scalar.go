@@ -62,7 +62,7 @@ func (w *walker) number(typed string, s *shape) *types.Message {
 	}
 	plain := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 	switch {
-	case s.kind == "integer" && (err != nil || value != math.Trunc(value)):
+	case s.kind == "integer" && (err != nil || value != math.Trunc(value) || strings.HasSuffix(typed, ".000")): // 1.000 may be a thousand
 		return new(batch.Say("schema.integer", "“{value}” is not a whole number", "value", clip(typed)))
 	case err != nil || math.IsNaN(value):
 		return new(batch.Say("schema.number", "“{value}” is not a number", "value", clip(typed)))

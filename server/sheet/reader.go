@@ -48,10 +48,10 @@ func (r Row) Cell(column int) string {
 	return Trim(r.Cells[column])
 }
 
-// Trim gives what reading makes of a cell.
+// Trim gives what reading makes of a cell. A no-break space, as pasted from a web page, would break a command line.
 func Trim(cell string) string {
 	if trimmed := strings.TrimSpace(cell); trimmed == "" || !strings.Contains(cell, "\n") {
-		return trimmed
+		return strings.ReplaceAll(trimmed, "\u00a0", " ")
 	}
 	return strings.ReplaceAll(cell, "\r\n", "\n")
 }

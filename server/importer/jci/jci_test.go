@@ -14,6 +14,7 @@ import (
 	"daybreak/server/batch"
 	"daybreak/server/catalog"
 	"daybreak/server/importer/jci"
+	"daybreak/server/schema"
 	"daybreak/server/store"
 )
 
@@ -112,7 +113,7 @@ func TestLooselyWrittenFilesKeepTheirMeaning(t *testing.T) {
 		{"jobid": 1, "jobtype": "shell", "execute": "true", "successexpression": "rcd == '1'", "sentmail": "1"},
 		{"JOBID": "look at 1", "JOBTYPE": "GET_JOB_STATE", "EXECUTE": "1", "SUCESSEXPRESSION": "rcd['status'] == 'ERROR'"},
 		{"JOBID": "W", "DEP": "1，look at 1,", "JOBTYPE": "WAIT_DB_FLAG", "EXECUTE": "select 2", "CONNECTINFO": {"TNS": "etl/hush@db:1521/dw"},
-		 "PARAM": {"FLAG": 2, "WAITSEC": "0.5", "TIMEOUTCNT": 3}, "LOOP": {"WAITSEC": 1, "TIMEOUTCNT": 2}}
+		 "PARAM": {"FLAG": 2, "WAITSEC": "0.5", "TIMEOUTCNT": 3}, "LOOP": {"WAITSEC": 1, "TIMEOUTCNT": 2.0}}
 	]}`)})
 	require.NoError(t, err)
 	for _, line := range []string{
@@ -125,4 +126,17 @@ func TestLooselyWrittenFilesKeepTheirMeaning(t *testing.T) {
 	for _, code := range []string{"successexpression jci.misspelt", "jci.no_mail", "jci.renamed", "jci.watched"} {
 		assert.Contains(t, notes, code)
 	}
+}
+
+func FuzzImport(f *testing.F) {
+	content, err := os.ReadFile("testdata/nightly.json")
+	require.NoError(f, err)
+	f.Add(string(content))
+	f.Add(`{"TASKCONFIG": [null, 1, {"JOBID": [], "JOBTYPE": "DB_PROC", "PARAM": [{}], "CONNECTINFO": {"TNS": "@"}, "LOOP": 1}], "MAILCONFIG": []}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		if result, err := jci.Import(types.ImportRequest{Files: file(content)}); err == nil {
+			_, faults := schema.Parse(types.SourceFile{Content: result.Content})
+			require.Empty(t, faults, result.Content)
+		}
+	})
 }

@@ -139,7 +139,7 @@ func (j *job) action(jobType string, file fileSettings) bool {
 	case "RUN_AR_TASK":
 		param := j.object.object("PARAM")
 		j.replicate("run", file)
-		task.Operation, task.Flags = param.required("OPERATION"), []string{param.required("FLAGS")}
+		task.Operation, task.Flags = strings.TrimSuffix(param.required("OPERATION"), ".0"), []string{strings.TrimSuffix(param.required("FLAGS"), ".0")}
 		param.finish()
 	case "GET_AR_TASK_STATUS":
 		j.replicate("status", file)
@@ -226,7 +226,7 @@ func (j *job) loop() {
 }
 
 func (j *job) mail(channel string) {
-	switch asked := strings.ToLower(strings.TrimSpace(j.text("SENTMAIL"))); {
+	switch asked := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(j.text("SENTMAIL")), ".0")); {
 	case asked == "" || asked == "0" || asked == "false":
 	case asked != "1" && asked != "true":
 		j.fail("SENTMAIL", batch.Say("jci.sentmail", "SENTMAIL must be 0 or 1"))

@@ -34,7 +34,7 @@ func (j *job) database() string {
 	}
 	info := j.object.object("CONNECTINFO")
 	key := logon{address: info.required("TNS"), user: info.text("USER"), password: info.text("PWD")}
-	kind, name := cmp.Or(info.text("TYPE"), "ORACLE"), cmp.Or(info.text("DBID"), "oracle")
+	kind, name := cmp.Or(strings.TrimSpace(info.text("TYPE")), "ORACLE"), cmp.Or(info.text("DBID"), "oracle")
 	info.finish()
 	if at := strings.LastIndexByte(key.address, '@'); at >= 0 && !strings.Contains(key.address[:at], ":") {
 		user, password, _ := strings.Cut(key.address[:at], "/")

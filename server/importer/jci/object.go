@@ -111,7 +111,7 @@ func (o *object) count(key string, fallback int) int {
 		return fallback
 	}
 	text := o.required(key)
-	count, err := strconv.ParseInt(text, 10, 32)
+	count, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 32)
 	if text != "" && (err != nil || count < 1) {
 		o.fail(key, batch.Say("jci.count", "{key} must be a whole number from 1 up", "key", key))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/width"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -42,8 +43,8 @@ func parseCell(cell string, c column) (*yaml.Node, error) {
 		return nil, batch.Invalid(batch.Say("sheet.formula", "the cell shows the error {error}; mend its formula", "error", cell))
 	}
 	if kind != "array" && kind != "object" {
-		if kind == "boolean" || c.key.IsChoice() {
-			cell = cmp.Or(words[strings.ToLower(cell)], cell)
+		if kind != "string" || c.key.IsChoice() {
+			cell = cmp.Or(words[strings.ToLower(cell)], width.Fold.String(cell))
 		}
 		return text(cell), nil
 	}

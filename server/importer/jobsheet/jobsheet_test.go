@@ -53,7 +53,7 @@ func TestHeadingsInEitherLanguageAndAnySpelling(t *testing.T) {
 	for _, content := range []string{
 		"command,command.name,id,run,after,retry.times,allow_failure\ncards,信用卡,a,x\ncards,信用卡,b,z,a,2,true",
 		"COMMAND,Command.Name,ID *,Run (script),After,Retry,Allow failure,# owner,empty\ncards,,a,x,,,,Li\n# a remark\n,信用卡,b,z,a,2.0,Y",
-		"作业清单\n序号,集合命令,集合命令名称,任务编号,脚本,前置任务（逗号分隔）,重试次数,允许失败\n1,cards,信用卡\n2,,,a,x\n3,,,b,z,a,2,是",
+		"作业清单\n序号,集合命令,集合命令名称,任务编号,脚本,前置任务（逗号分隔）,重试次数,允许失败\n1,cards,信用卡\n2,,,a,x\n3,,,b,z,a,２,是",
 	} {
 		assert.Equal(t, want, convert(t, content))
 	}
@@ -97,13 +97,14 @@ Total
 	assert.Empty(t, c.Snapshot().Commands)
 
 	for content, want := range map[string]string{
-		"id,run,afer\na,true,b":   "1 afer (C1) sheet.misspelt",
-		"id,run,负责人\na,true,Li":   "1 负责人 (C1) sheet.unknown",
-		"id,run,脚本\na,true,false": "1 脚本 (C1) schema.repeated",
-		"name,run\na,true":        "1  sheet.no_id",
-		"id,run\n":                "0  sheet.no_jobs",
-		"a,true\nb,true":          "0  sheet.no_jobs",
-		"command,id,run\n,a,true": "2 command (A2) catalog.no_id",
+		"id,run,afer\na,true,b":      "1 afer (C1) sheet.misspelt",
+		"id,run,负责人\na,true,Li":      "1 负责人 (C1) sheet.unknown",
+		"id,run,脚本\na,true,false":    "1 脚本 (C1) schema.repeated",
+		"name,run\na,true":           "1  sheet.no_id",
+		"id,run,retry\na,true,1.000": "2 retry (C2) schema.integer",
+		"id,run\n":                   "0  sheet.no_jobs",
+		"a,true\nb,true":             "0  sheet.no_jobs",
+		"command,id,run\n,a,true":    "2 command (A2) catalog.no_id",
 	} {
 		_, faults := apply(t, c, "a.csv", content)
 		assert.Equal(t, []string{want}, faults)

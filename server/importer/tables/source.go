@@ -7,8 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+	"golang.org/x/text/width"
+
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/schema"
 	"daybreak/server/sheet"
 )
 
@@ -153,10 +157,17 @@ func (r row) get(column string) string {
 	return ""
 }
 
-var wholeNumber = regexp.MustCompile(`^(\d+)\.0+$`)
+// savedNumber matches 130.0 and 1.3E+02. A longer exponent may have lost digits.
+var savedNumber = regexp.MustCompile(`^(\d+\.00?|\d(\.\d+)?[eE]\+0?[0-5])$`)
 
-// code gives an id, a number or a keyword, without the .0 that a spreadsheet may have added.
-func (r row) code(column string) string { return wholeNumber.ReplaceAllString(r.get(column), "$1") }
+// code gives an id, a number or a keyword, as it was before a spreadsheet saved it.
+func (r row) code(column string) string {
+	cell := width.Fold.String(r.get(column))
+	if savedNumber.MatchString(cell) {
+		return decimal.RequireFromString(cell).String()
+	}
+	return cell
+}
 
 func (r row) word(column string) string { return strings.ToUpper(r.code(column)) }
 
@@ -175,11 +186,19 @@ func (v *converter) take(name string, source sheet.Table) {
 	}
 	t := &table{Table: source, index: map[string]int{}}
 	for i := range source.Header.Cells {
-		t.index[columnName(source.Header.Cell(i))] = i
+		column := columnName(source.Header.Cell(i))
+		if _, twice := t.index[column]; twice && column != "" {
+			v.fail(row{t, source.Header}.at(column, schema.Repeated(column)))
+		}
+		t.index[column] = i
 	}
 	for _, cells := range source.Rows {
 		if len(cells.Cells) > len(source.Header.Cells) && source.Header.Cells != nil {
 			v.fail(row{t, cells}.at("", batch.Say("tables.long_row", "this row has more cells than the header; export again with quotes around texts")))
+		}
+		if len(cells.Cells) == 1 && len(source.Header.Cells) > 1 { // such as the "39 rows selected." of SQL*Plus
+			v.note(row{t, cells}.at("", batch.Say("tables.lone_cell", "this row has only its first cell, and is not read")))
+			continue
 		}
 		t.rows = append(t.rows, row{t, cells})
 	}
@@ -192,8 +211,8 @@ func (v *converter) checkTables() {
 		t := v.tables[l.name]
 		switch {
 		case t == nil && l.optional, t != nil && l.optional && len(t.rows) == 0:
-			if v.tables[l.name] = new(table); t == nil {
-				v.note(types.Fault{Message: batch.Say("tables.absent", "the table {table} was not found, so nothing of it is carried over", "table", l.name)})
+			if v.tables[l.name] = new(table); t == nil || t.Header.Cells == nil {
+				v.note(types.Fault{Message: batch.Say("tables.absent", "the table {table} was not found or is blank, so nothing of it is carried over", "table", l.name)})
 			}
 			continue
 		case t == nil:

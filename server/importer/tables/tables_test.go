@@ -71,7 +71,7 @@ func TestExportsInOtherShapesGiveTheSame(t *testing.T) {
 	want := printed(t, exports(t))
 	assert.Equal(t, want, printed(t, exports(t,
 		"DISP_TASK_DEF.csv", "etl.disp_task_def_20260131.txt", "TASKNO", "taskno", "PARENTTASKNO", "Parent_Task_No", "\n", "\r\n",
-		",130,", ",01:30:00,", ",1305,", ",1305.0,", "CARDS,101,,1", "CARDS,101.0,NULL,1.0", "DSJOB,", "dsjob,")))
+		",130,", ",01:30:00,", ",1305,", ",1.305E+03,", "Not in use", "Not in use\n6 rows selected.", "CARDS,101,,1", "CARDS,101.0,NULL,1.0", "DSJOB,", "dsjob,")))
 
 	book := excelize.NewFile()
 	for _, file := range exports(t, `"Daily, before six"`, "Daily").Files {
@@ -110,6 +110,7 @@ func TestWhatIsNotKnownIsAsked(t *testing.T) {
 func TestFaultsNameTheirRows(t *testing.T) {
 	for change, want := range map[[2]string]string{
 		{",130,", ",2560,"}:                        "DISP_COMMAND_DEF:2 RUNTIME tables.time",
+		{"FTPSERVER", "Remarks"}:                   "DISP_COMMAND_DEF:1 REMARKS schema.repeated",
 		{",Y,", ",maybe,"}:                         "DISP_COMMAND_DEF:2 ISORDERDATE schema.enum",
 		{"106,", "101,"}:                           "DISP_TASK_DEF:7 TASKNO schema.repeated",
 		{"Not in use", "Not, in use"}:              "DISP_TASK_DEF:7  tables.long_row",
