@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -143,7 +144,7 @@ func (v *converter) readRows(t *table, id string) {
 		}
 		here := place{t, row.Line}
 		if commandColumn >= 0 && row.Cell(commandColumn) != "" {
-			id = row.Cell(commandColumn)
+			id = norm.NFC.String(row.Cell(commandColumn)) // or two spellings of one accent would make two commands
 		}
 		task := mapping()
 		for i := range row.Cells {
@@ -151,6 +152,8 @@ func (v *converter) readRows(t *table, id string) {
 			case cell == "":
 			case t.Header.Cell(i) == "":
 				v.fail(here.at(i, batch.Say("sheet.no_heading", "this cell's column has no heading; in CSV, put quotes around a cell that holds the separator")))
+			case i == commandColumn:
+				v.command(id, here)
 			case t.columns[i].ofCommand:
 				v.say(v.command(id, here), here, i, cell)
 			case t.columns[i].path != nil:
