@@ -93,8 +93,8 @@ func (t Type) wait(ctx context.Context, c *client, state status) batch.Result {
 
 // earliestStart is the midnight before the run began, unless the parameter says otherwise.
 func earliestStart(x *tasktype.Execution) (time.Time, error) {
-	for _, parameter := range x.Action.Parameters {
-		text := *cmp.Or(parameter.Value, new(""))
+	if len(x.Action.Parameters) > 0 {
+		text := *cmp.Or(x.Action.Parameters[0].Value, new(""))
 		for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly, time.RFC3339} {
 			if since, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 				return since, nil
