@@ -678,7 +678,7 @@ paths:
       tags: [definitions]
       summary: Check definition files and save them, all or nothing
       description: >-
-        A 400 lists every fault with its file and line. JCI files are taken as they are.
+        A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are.
         Changing connections or channels needs the admin role.
       x-role: editor
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ApplyRequest"}}}}
@@ -698,6 +698,20 @@ paths:
       responses:
         "200": {description: The definition file, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /definitions/sheet:
+    get:
+      operationId: exportSheet
+      tags: [definitions]
+      summary: Write commands and their tasks as a job sheet, or give its template
+      x-role: viewer
+      parameters:
+        - {name: command, in: query, schema: {type: string}, description: "Only this command"}
+        - {name: format, in: query, schema: {type: string, enum: [xlsx, csv, tsv], x-go-type: string}, description: "Default: xlsx"}
+        - {name: language, in: query, schema: {type: string, enum: [en, zh], x-go-type: string}, description: "Of the headings. Default: en"}
+        - {name: template, in: query, schema: {type: boolean}, description: "Example rows in place of the saved commands"}
+      responses:
+        "200": {description: The sheet, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /definitions/enable:
     post:
       operationId: enableCommands
@@ -715,6 +729,26 @@ paths:
       summary: Convert JCI files to a definition file, saving nothing
       x-role: editor
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ImportRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ImportResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/import/sheet:
+    post:
+      operationId: importSheet
+      tags: [definitions]
+      summary: Check job sheets and convert them to a definition file, saving nothing
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ImportRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ImportResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /definitions/import/tables:
+    post:
+      operationId: importTables
+      tags: [definitions]
+      summary: Convert the older dispatcher's tables to a definition file, saving nothing
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TablesRequest"}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ImportResult"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -1350,7 +1384,7 @@ components:
             agent: {type: string, description: "The group of agents that runs it. Default: the command's"}
             alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
             used_by: {type: array, items: {type: string}, description: Set by the server under /tasks}
-    TaskType: {type: string, enum: [shell, condition, sql, procedure, datastage, sqlloader, sqr, replicate, http]}
+    TaskType: {type: string, enum: [shell, condition, sql, procedure, datastage, sqlloader, sqr, replicate, http, reconcile]}
     Action:
       x-go-type-skip-optional-pointer: false
       type: object
@@ -1373,7 +1407,7 @@ components:
         fail_on_warning: {type: boolean, description: datastage}
         control: {type: string, description: "sqlloader: the control file"}
         data: {type: string, description: "sqlloader: the data file"}
-        allowed_rejects: {type: integer, minimum: 0, description: sqlloader}
+        allowed_rejects: {type: integer, minimum: 0, description: "sqlloader, reconcile"}
         direct: {type: boolean, description: sqlloader}
         program: {type: string, description: sqr}
         flags: {type: array, items: {type: string}, description: "sqr, replicate"}
@@ -1384,6 +1418,9 @@ components:
         url: {type: string, description: http}
         headers: {$ref: "#/components/schemas/Values"}
         body: {type: string, description: http}
+        left: {$ref: "#/components/schemas/Side"}
+        right: {$ref: "#/components/schemas/Side"}
+        tolerance: {type: string, description: "reconcile: by how much each sum may differ. Default: 0"}
         parameters: {type: array, items: {$ref: "#/components/schemas/Parameter"}}
         success: {type: string, description: "An expression over exit_code, row, out and rcd"}
         poll: {$ref: "#/components/schemas/Poll"}
@@ -1392,6 +1429,20 @@ components:
         timeout: {$ref: "#/components/schemas/Duration"}
         dir: {type: string}
         encoding: {type: string, description: "The character set of the output. Default: UTF-8"}
+    Side:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: Where a reconcile task gets a count and sums from. It has a query, a file or values.
+      properties:
+        connection: {type: string}
+        query: {type: string, description: "One row: the count, then the sums"}
+        file: {type: string}
+        skip: {type: integer, minimum: 0, description: Lines before the data}
+        skip_last: {type: integer, minimum: 0, maximum: 100, description: Lines after the data}
+        separator: {type: string, maxLength: 20, description: "Default: a comma"}
+        sum: {type: array, items: {type: string}, description: "Columns, by number from 1 or by their name in the last skipped line"}
+        encoding: {type: string, description: "The file's character set. Default: the task's"}
+        values: {type: array, items: {type: string}, description: "The count, then the sums"}
     Parameter:
       type: object
       required: [name]
@@ -1547,6 +1598,7 @@ components:
         name: {type: string}
         content: {type: string}
         bytes: {type: string, format: byte, description: "The file as saved, in place of content"}
+        encoding: {type: string, enum: [utf-8, gbk, gb2312, gb18030, big5, shift_jis, euc-kr, windows-1252, iso-8859-1, utf-16le, utf-16be], x-go-type: string, description: "Of bytes that are text without a byte-order mark"}
         dir: {type: string, description: "The folder on the server's host that the file's relative dirs start from"}
     ApplyRequest:
       type: object
@@ -1585,6 +1637,15 @@ components:
       properties:
         files: {type: array, items: {$ref: "#/components/schemas/SourceFile"}}
         connections: {type: object, additionalProperties: {type: string}, description: Existing connections by TNS name}
+    TablesRequest:
+      type: object
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/SourceFile"}, description: "Exports, each file or worksheet named after its table"}
+        source: {type: string, description: "The connection to read the tables from, in place of files"}
+        schema: {type: string, description: "With source, the tables' owner"}
+        connection: {type: string, description: "The connection that procedures, SQR programs and function variables will use"}
+        kind_column: {type: string, description: "The column of DISP_TASK_DEF that holds SP, DSJOB, DOS or SQR. Default: TASKTYPE"}
+        stage_barrier: {type: boolean, x-go-type-skip-optional-pointer: false, description: Whether a stage waited for all lower ones}
     ImportResult:
       type: object
       required: [content, notes]

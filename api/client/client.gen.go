@@ -527,7 +527,7 @@ type ClientInterface interface {
 
 	// ApplyDefinitionsWithBody Check definition files and save them, all or nothing
 	//
-	// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -536,7 +536,7 @@ type ClientInterface interface {
 
 	// ApplyDefinitions Check definition files and save them, all or nothing
 	//
-	// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -575,6 +575,39 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /definitions/import/jci (the `ImportJci` operationId).
 	ImportJci(ctx context.Context, body ImportJciJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportSheetWithBody Check job sheets and convert them to a definition file, saving nothing
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+	ImportSheetWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportSheet Check job sheets and convert them to a definition file, saving nothing
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+	ImportSheet(ctx context.Context, body ImportSheetJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportTablesWithBody Convert the older dispatcher's tables to a definition file, saving nothing
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+	ImportTablesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportTables Convert the older dispatcher's tables to a definition file, saving nothing
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+	ImportTables(ctx context.Context, body ImportTablesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExportSheet Write commands and their tasks as a job sheet, or give its template
+	//
+	// Corresponds with GET /definitions/sheet (the `ExportSheet` operationId).
+	ExportSheet(ctx context.Context, params *ExportSheetParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// StreamEvents Follow changes as server-sent events
 	//
@@ -2144,7 +2177,7 @@ func (c *Client) TestConnection(ctx context.Context, id IDParam, params *TestCon
 
 // ApplyDefinitionsWithBody Check definition files and save them, all or nothing
 //
-// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 //
 // Takes any type of body and a specified content type.
 //
@@ -2163,7 +2196,7 @@ func (c *Client) ApplyDefinitionsWithBody(ctx context.Context, contentType strin
 
 // ApplyDefinitions Check definition files and save them, all or nothing
 //
-// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2253,6 +2286,89 @@ func (c *Client) ImportJciWithBody(ctx context.Context, contentType string, body
 // Corresponds with POST /definitions/import/jci (the `ImportJci` operationId).
 func (c *Client) ImportJci(ctx context.Context, body ImportJciJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewImportJciRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportSheetWithBody Check job sheets and convert them to a definition file, saving nothing
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+func (c *Client) ImportSheetWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportSheetRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportSheet Check job sheets and convert them to a definition file, saving nothing
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+func (c *Client) ImportSheet(ctx context.Context, body ImportSheetJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportSheetRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportTablesWithBody Convert the older dispatcher's tables to a definition file, saving nothing
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+func (c *Client) ImportTablesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportTablesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportTables Convert the older dispatcher's tables to a definition file, saving nothing
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+func (c *Client) ImportTables(ctx context.Context, body ImportTablesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportTablesRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExportSheet Write commands and their tasks as a job sheet, or give its template
+//
+// Corresponds with GET /definitions/sheet (the `ExportSheet` operationId).
+func (c *Client) ExportSheet(ctx context.Context, params *ExportSheetParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportSheetRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -6389,6 +6505,176 @@ func NewImportJciRequestWithBody(server string, contentType string, body io.Read
 	return req, nil
 }
 
+// NewImportSheetRequest calls the generic ImportSheet builder with application/json body
+func NewImportSheetRequest(server string, body ImportSheetJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewImportSheetRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewImportSheetRequestWithBody constructs an http.Request for the ImportSheet method, with any body, and a specified content type
+func NewImportSheetRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/definitions/import/sheet"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewImportTablesRequest calls the generic ImportTables builder with application/json body
+func NewImportTablesRequest(server string, body ImportTablesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewImportTablesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewImportTablesRequestWithBody constructs an http.Request for the ImportTables method, with any body, and a specified content type
+func NewImportTablesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/definitions/import/tables"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewExportSheetRequest constructs an http.Request for the ExportSheet method
+func NewExportSheetRequest(server string, params *ExportSheetParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/definitions/sheet"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Command != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "command", *params.Command, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Format != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "format", *params.Format, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Language != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "language", *params.Language, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Template != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "template", *params.Template, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewStreamEventsRequest constructs an http.Request for the StreamEvents method
 func NewStreamEventsRequest(server string) (*http.Request, error) {
 	var err error
@@ -9646,7 +9932,7 @@ type ClientWithResponsesInterface interface {
 
 	// ApplyDefinitionsWithBodyWithResponse Check definition files and save them, all or nothing
 	//
-	// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9655,7 +9941,7 @@ type ClientWithResponsesInterface interface {
 
 	// ApplyDefinitionsWithResponse Check definition files and save them, all or nothing
 	//
-	// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9696,6 +9982,41 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /definitions/import/jci (the `ImportJci` operationId).
 	ImportJciWithResponse(ctx context.Context, body ImportJciJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportJciReply, error)
+
+	// ImportSheetWithBodyWithResponse Check job sheets and convert them to a definition file, saving nothing
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+	ImportSheetWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportSheetReply, error)
+
+	// ImportSheetWithResponse Check job sheets and convert them to a definition file, saving nothing
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+	ImportSheetWithResponse(ctx context.Context, body ImportSheetJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportSheetReply, error)
+
+	// ImportTablesWithBodyWithResponse Convert the older dispatcher's tables to a definition file, saving nothing
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+	ImportTablesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportTablesReply, error)
+
+	// ImportTablesWithResponse Convert the older dispatcher's tables to a definition file, saving nothing
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+	ImportTablesWithResponse(ctx context.Context, body ImportTablesJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportTablesReply, error)
+
+	// ExportSheetWithResponse Write commands and their tasks as a job sheet, or give its template
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /definitions/sheet (the `ExportSheet` operationId).
+	ExportSheetWithResponse(ctx context.Context, params *ExportSheetParams, reqEditors ...RequestEditorFn) (*ExportSheetReply, error)
 
 	// StreamEventsWithResponse Follow changes as server-sent events
 	//
@@ -12668,6 +12989,143 @@ func (r ImportJciReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ImportJciReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ImportSheetReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ImportResult
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ImportSheetReply) GetJSON200() *ImportResult {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ImportSheetReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ImportSheetReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ImportSheetReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ImportSheetReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ImportSheetReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ImportTablesReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ImportResult
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ImportTablesReply) GetJSON200() *ImportResult {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ImportTablesReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ImportTablesReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ImportTablesReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ImportTablesReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ImportTablesReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ExportSheetReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ExportSheetReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExportSheetReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExportSheetReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExportSheetReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExportSheetReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15934,7 +16392,7 @@ func (c *ClientWithResponses) TestConnectionWithResponse(ctx context.Context, id
 
 // ApplyDefinitionsWithBodyWithResponse Check definition files and save them, all or nothing
 //
-// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15949,7 +16407,7 @@ func (c *ClientWithResponses) ApplyDefinitionsWithBodyWithResponse(ctx context.C
 
 // ApplyDefinitionsWithResponse Check definition files and save them, all or nothing
 //
-// A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -16025,6 +16483,71 @@ func (c *ClientWithResponses) ImportJciWithResponse(ctx context.Context, body Im
 		return nil, err
 	}
 	return ParseImportJciReply(rsp)
+}
+
+// ImportSheetWithBodyWithResponse Check job sheets and convert them to a definition file, saving nothing
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+func (c *ClientWithResponses) ImportSheetWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportSheetReply, error) {
+	rsp, err := c.ImportSheetWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportSheetReply(rsp)
+}
+
+// ImportSheetWithResponse Check job sheets and convert them to a definition file, saving nothing
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /definitions/import/sheet (the `ImportSheet` operationId).
+func (c *ClientWithResponses) ImportSheetWithResponse(ctx context.Context, body ImportSheetJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportSheetReply, error) {
+	rsp, err := c.ImportSheet(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportSheetReply(rsp)
+}
+
+// ImportTablesWithBodyWithResponse Convert the older dispatcher's tables to a definition file, saving nothing
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+func (c *ClientWithResponses) ImportTablesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportTablesReply, error) {
+	rsp, err := c.ImportTablesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportTablesReply(rsp)
+}
+
+// ImportTablesWithResponse Convert the older dispatcher's tables to a definition file, saving nothing
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /definitions/import/tables (the `ImportTables` operationId).
+func (c *ClientWithResponses) ImportTablesWithResponse(ctx context.Context, body ImportTablesJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportTablesReply, error) {
+	rsp, err := c.ImportTables(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportTablesReply(rsp)
+}
+
+// ExportSheetWithResponse Write commands and their tasks as a job sheet, or give its template
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /definitions/sheet (the `ExportSheet` operationId).
+func (c *ClientWithResponses) ExportSheetWithResponse(ctx context.Context, params *ExportSheetParams, reqEditors ...RequestEditorFn) (*ExportSheetReply, error) {
+	rsp, err := c.ExportSheet(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExportSheetReply(rsp)
 }
 
 // StreamEventsWithResponse Follow changes as server-sent events
@@ -18661,6 +19184,98 @@ func ParseImportJciReply(rsp *http.Response) (*ImportJciReply, error) {
 		}
 		response.JSON200 = &dest
 
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseImportSheetReply parses an HTTP response from a ImportSheetWithResponse call
+func ParseImportSheetReply(rsp *http.Response) (*ImportSheetReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ImportSheetReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ImportResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseImportTablesReply parses an HTTP response from a ImportTablesWithResponse call
+func ParseImportTablesReply(rsp *http.Response) (*ImportTablesReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ImportTablesReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ImportResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseExportSheetReply parses an HTTP response from a ExportSheetWithResponse call
+func ParseExportSheetReply(rsp *http.Response) (*ExportSheetReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExportSheetReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

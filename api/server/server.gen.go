@@ -178,6 +178,15 @@ type ServerInterface interface {
 	// ImportJci Convert JCI files to a definition file, saving nothing
 	// (POST /definitions/import/jci)
 	ImportJci(ctx echo.Context) error
+	// ImportSheet Check job sheets and convert them to a definition file, saving nothing
+	// (POST /definitions/import/sheet)
+	ImportSheet(ctx echo.Context) error
+	// ImportTables Convert the older dispatcher's tables to a definition file, saving nothing
+	// (POST /definitions/import/tables)
+	ImportTables(ctx echo.Context) error
+	// ExportSheet Write commands and their tasks as a job sheet, or give its template
+	// (GET /definitions/sheet)
+	ExportSheet(ctx echo.Context, params ExportSheetParams) error
 	// StreamEvents Follow changes as server-sent events
 	// (GET /events)
 	StreamEvents(ctx echo.Context) error
@@ -1488,6 +1497,63 @@ func (w *ServerInterfaceWrapper) ImportJci(ctx echo.Context) error {
 	return err
 }
 
+// ImportSheet converts echo context to params.
+func (w *ServerInterfaceWrapper) ImportSheet(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ImportSheet(ctx)
+	return err
+}
+
+// ImportTables converts echo context to params.
+func (w *ServerInterfaceWrapper) ImportTables(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ImportTables(ctx)
+	return err
+}
+
+// ExportSheet converts echo context to params.
+func (w *ServerInterfaceWrapper) ExportSheet(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ExportSheetParams
+	// ------------- Optional query parameter "command" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "command", ctx.QueryParams(), &params.Command, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter command: %s", err))
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", ctx.QueryParams(), &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter format: %s", err))
+	}
+
+	// ------------- Optional query parameter "language" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "language", ctx.QueryParams(), &params.Language, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter language: %s", err))
+	}
+
+	// ------------- Optional query parameter "template" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "template", ctx.QueryParams(), &params.Template, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter template: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ExportSheet(ctx, params)
+	return err
+}
+
 // StreamEvents converts echo context to params.
 func (w *ServerInterfaceWrapper) StreamEvents(ctx echo.Context) error {
 	var err error
@@ -2680,6 +2746,9 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/definitions/enable", wrapper.EnableCommands, options.OperationMiddlewares["enableCommands"]...)
 	router.GET(options.BaseURL+"/definitions/export", wrapper.ExportDefinitions, options.OperationMiddlewares["exportDefinitions"]...)
 	router.POST(options.BaseURL+"/definitions/import/jci", wrapper.ImportJci, options.OperationMiddlewares["importJci"]...)
+	router.POST(options.BaseURL+"/definitions/import/sheet", wrapper.ImportSheet, options.OperationMiddlewares["importSheet"]...)
+	router.POST(options.BaseURL+"/definitions/import/tables", wrapper.ImportTables, options.OperationMiddlewares["importTables"]...)
+	router.GET(options.BaseURL+"/definitions/sheet", wrapper.ExportSheet, options.OperationMiddlewares["exportSheet"]...)
 	router.GET(options.BaseURL+"/events", wrapper.StreamEvents, options.OperationMiddlewares["streamEvents"]...)
 	router.GET(options.BaseURL+"/forecasts", wrapper.ListForecasts, options.OperationMiddlewares["listForecasts"]...)
 	router.GET(options.BaseURL+"/monitor", wrapper.GetMonitor, options.OperationMiddlewares["getMonitor"]...)
@@ -4783,6 +4852,129 @@ type ImportJcidefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ImportJcidefaultApplicationProblemPlusJSONResponse) VisitImportJciResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ImportSheetRequestObject struct {
+	Body *ImportSheetJSONRequestBody
+}
+
+type ImportSheetResponseObject interface {
+	VisitImportSheetResponse(w http.ResponseWriter) error
+}
+
+type ImportSheet200JSONResponse ImportResult
+
+func (response ImportSheet200JSONResponse) VisitImportSheetResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ImportSheetdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ImportSheetdefaultApplicationProblemPlusJSONResponse) VisitImportSheetResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ImportTablesRequestObject struct {
+	Body *ImportTablesJSONRequestBody
+}
+
+type ImportTablesResponseObject interface {
+	VisitImportTablesResponse(w http.ResponseWriter) error
+}
+
+type ImportTables200JSONResponse ImportResult
+
+func (response ImportTables200JSONResponse) VisitImportTablesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ImportTablesdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ImportTablesdefaultApplicationProblemPlusJSONResponse) VisitImportTablesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ExportSheetRequestObject struct {
+	Params ExportSheetParams
+}
+
+type ExportSheetResponseObject interface {
+	VisitExportSheetResponse(w http.ResponseWriter) error
+}
+
+type ExportSheet200ApplicationOctetStreamResponse struct {
+	Body          io.Reader
+	ContentLength int64
+}
+
+func (response ExportSheet200ApplicationOctetStreamResponse) VisitExportSheetResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "application/octet-stream")
+	if response.ContentLength != 0 {
+		w.Header().Set("Content-Length", fmt.Sprint(response.ContentLength))
+	}
+	w.WriteHeader(200)
+
+	if closer, ok := response.Body.(io.ReadCloser); ok {
+		defer closer.Close()
+	}
+	_, err := io.Copy(w, response.Body)
+	return err
+}
+
+type ExportSheetdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ExportSheetdefaultApplicationProblemPlusJSONResponse) VisitExportSheetResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -6924,6 +7116,15 @@ type StrictServerInterface interface {
 	// ImportJci Convert JCI files to a definition file, saving nothing
 	// (POST /definitions/import/jci)
 	ImportJci(ctx context.Context, request ImportJciRequestObject) (ImportJciResponseObject, error)
+	// ImportSheet Check job sheets and convert them to a definition file, saving nothing
+	// (POST /definitions/import/sheet)
+	ImportSheet(ctx context.Context, request ImportSheetRequestObject) (ImportSheetResponseObject, error)
+	// ImportTables Convert the older dispatcher's tables to a definition file, saving nothing
+	// (POST /definitions/import/tables)
+	ImportTables(ctx context.Context, request ImportTablesRequestObject) (ImportTablesResponseObject, error)
+	// ExportSheet Write commands and their tasks as a job sheet, or give its template
+	// (GET /definitions/sheet)
+	ExportSheet(ctx context.Context, request ExportSheetRequestObject) (ExportSheetResponseObject, error)
 	// StreamEvents Follow changes as server-sent events
 	// (GET /events)
 	StreamEvents(ctx context.Context, request StreamEventsRequestObject) (StreamEventsResponseObject, error)
@@ -8927,6 +9128,123 @@ func (sh *strictHandler) ImportJci(ctx echo.Context) error {
 		return err
 	} else if validResponse, ok := response.(ImportJciResponseObject); ok {
 		return validResponse.VisitImportJciResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// ImportSheet operation middleware
+func (sh *strictHandler) ImportSheet(ctx echo.Context) error {
+	var request ImportSheetRequestObject
+
+	var body ImportSheetJSONRequestBody
+	var err error
+	if binder, ok := ctx.Echo().Binder.(*echo.DefaultBinder); ok {
+		// A request validator built on kin-openapi's openapi3filter with
+		// KeepValidatedValue leaves the value it validated on the body. Bind
+		// that value, matching member names exactly, so the handler receives
+		// what was validated instead of a second, case-insensitive decode.
+		// Otherwise bind only the request body, so that path and query
+		// parameters are not also bound into the body struct.
+		if vb, ok := ctx.Request().Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+			err = binder.BindBody(ctx, &body)
+		}
+	} else {
+		// A custom binder is installed on the Echo instance; defer to it
+		// entirely, since echo.Binder does not expose body-only binding and
+		// the binder may do more than decode (for example call ctx.Validate).
+		err = ctx.Bind(&body)
+	}
+	if err != nil {
+		return err
+	}
+	request.Body = &body
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ImportSheet(ctx.Request().Context(), request.(ImportSheetRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ImportSheet")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ImportSheetResponseObject); ok {
+		return validResponse.VisitImportSheetResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// ImportTables operation middleware
+func (sh *strictHandler) ImportTables(ctx echo.Context) error {
+	var request ImportTablesRequestObject
+
+	var body ImportTablesJSONRequestBody
+	var err error
+	if binder, ok := ctx.Echo().Binder.(*echo.DefaultBinder); ok {
+		// A request validator built on kin-openapi's openapi3filter with
+		// KeepValidatedValue leaves the value it validated on the body. Bind
+		// that value, matching member names exactly, so the handler receives
+		// what was validated instead of a second, case-insensitive decode.
+		// Otherwise bind only the request body, so that path and query
+		// parameters are not also bound into the body struct.
+		if vb, ok := ctx.Request().Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+			err = binder.BindBody(ctx, &body)
+		}
+	} else {
+		// A custom binder is installed on the Echo instance; defer to it
+		// entirely, since echo.Binder does not expose body-only binding and
+		// the binder may do more than decode (for example call ctx.Validate).
+		err = ctx.Bind(&body)
+	}
+	if err != nil {
+		return err
+	}
+	request.Body = &body
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ImportTables(ctx.Request().Context(), request.(ImportTablesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ImportTables")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ImportTablesResponseObject); ok {
+		return validResponse.VisitImportTablesResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// ExportSheet operation middleware
+func (sh *strictHandler) ExportSheet(ctx echo.Context, params ExportSheetParams) error {
+	var request ExportSheetRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ExportSheet(ctx.Request().Context(), request.(ExportSheetRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ExportSheet")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ExportSheetResponseObject); ok {
+		return validResponse.VisitExportSheetResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}

@@ -592,6 +592,7 @@ const (
 	TaskTypeDatastage TaskType = "datastage"
 	TaskTypeHTTP      TaskType = "http"
 	TaskTypeProcedure TaskType = "procedure"
+	TaskTypeReconcile TaskType = "reconcile"
 	TaskTypeReplicate TaskType = "replicate"
 	TaskTypeSQL       TaskType = "sql"
 	TaskTypeShell     TaskType = "shell"
@@ -609,6 +610,8 @@ func (e TaskType) Valid() bool {
 	case TaskTypeHTTP:
 		return true
 	case TaskTypeProcedure:
+		return true
+	case TaskTypeReconcile:
 		return true
 	case TaskTypeReplicate:
 		return true
@@ -740,7 +743,7 @@ type Action struct {
 	// ReplicateAction replicate
 	ReplicateAction string `json:"action,omitempty,omitzero"`
 
-	// AllowedRejects sqlloader
+	// AllowedRejects sqlloader, reconcile
 	AllowedRejects int `json:"allowed_rejects,omitempty,omitzero"`
 
 	// Args shell: a program and its arguments, with no shell
@@ -782,6 +785,9 @@ type Action struct {
 	// Job datastage
 	Job string `json:"job,omitempty,omitzero"`
 
+	// Left Where a reconcile task gets a count and sums from. It has a query, a file or values.
+	Left *Side `json:"left,omitempty"`
+
 	// Method http. Default: GET, or POST with a body
 	Method string `json:"method,omitempty,omitzero"`
 
@@ -801,6 +807,9 @@ type Action struct {
 	Query string `json:"query,omitempty,omitzero"`
 	Retry *Retry `json:"retry,omitempty"`
 
+	// Right Where a reconcile task gets a count and sums from. It has a query, a file or values.
+	Right *Side `json:"right,omitempty"`
+
 	// Run shell: a script, never templated
 	Run string `json:"run,omitempty,omitzero"`
 
@@ -818,6 +827,9 @@ type Action struct {
 
 	// Timeout Such as 200ms, 30s or 1h30m
 	Timeout Duration `json:"timeout,omitempty,omitzero"`
+
+	// Tolerance reconcile: by how much each sum may differ. Default: 0
+	Tolerance string `json:"tolerance,omitempty,omitzero"`
 
 	// Transaction sql: run in one transaction. Default: true
 	Transaction *bool    `json:"transaction,omitempty"`
@@ -1880,6 +1892,33 @@ type SetupState struct {
 	Needed bool `json:"needed"`
 }
 
+// Side Where a reconcile task gets a count and sums from. It has a query, a file or values.
+type Side struct {
+	Connection string `json:"connection,omitempty,omitzero"`
+
+	// Encoding The file's character set. Default: the task's
+	Encoding string `json:"encoding,omitempty,omitzero"`
+	File     string `json:"file,omitempty,omitzero"`
+
+	// Query One row: the count, then the sums
+	Query string `json:"query,omitempty,omitzero"`
+
+	// Separator Default: a comma
+	Separator string `json:"separator,omitempty,omitzero"`
+
+	// Skip Lines before the data
+	Skip int `json:"skip,omitempty,omitzero"`
+
+	// SkipLast Lines after the data
+	SkipLast int `json:"skip_last,omitempty,omitzero"`
+
+	// Sum Columns, by number from 1 or by their name in the last skipped line
+	Sum []string `json:"sum,omitempty,omitzero"`
+
+	// Values The count, then the sums
+	Values []string `json:"values,omitempty,omitzero"`
+}
+
 // SignalRequest defines model for SignalRequest.
 type SignalRequest struct {
 	// DataDate Default: each command's current data date
@@ -1900,8 +1939,11 @@ type SourceFile struct {
 	Content string `json:"content,omitempty,omitzero"`
 
 	// Dir The folder on the server's host that the file's relative dirs start from
-	Dir  string `json:"dir,omitempty,omitzero"`
-	Name string `json:"name"`
+	Dir string `json:"dir,omitempty,omitzero"`
+
+	// Encoding Of bytes that are text without a byte-order mark
+	Encoding string `json:"encoding,omitempty,omitzero"`
+	Name     string `json:"name"`
 }
 
 // StartRequest defines model for StartRequest.
@@ -1956,6 +1998,27 @@ type System struct {
 	// Trouble A sentence in English, with the code and values to say it in another language.
 	Trouble *Message `json:"trouble,omitempty"`
 	Version string   `json:"version"`
+}
+
+// TablesRequest defines model for TablesRequest.
+type TablesRequest struct {
+	// Connection The connection that procedures, SQR programs and function variables will use
+	Connection string `json:"connection,omitempty,omitzero"`
+
+	// Files Exports, each file or worksheet named after its table
+	Files []SourceFile `json:"files,omitempty,omitzero"`
+
+	// KindColumn The column of DISP_TASK_DEF that holds SP, DSJOB, DOS or SQR. Default: TASKTYPE
+	KindColumn string `json:"kind_column,omitempty,omitzero"`
+
+	// Schema With source, the tables' owner
+	Schema string `json:"schema,omitempty,omitzero"`
+
+	// Source The connection to read the tables from, in place of files
+	Source string `json:"source,omitempty,omitzero"`
+
+	// StageBarrier Whether a stage waited for all lower ones
+	StageBarrier *bool `json:"stage_barrier,omitempty"`
 }
 
 // Task defines model for Task.
@@ -2429,6 +2492,21 @@ type ExportDefinitionsParams struct {
 // ExportDefinitionsParamsFormat defines parameters for ExportDefinitions.
 type ExportDefinitionsParamsFormat string
 
+// ExportSheetParams defines parameters for ExportSheet.
+type ExportSheetParams struct {
+	// Command Only this command
+	Command *string `form:"command,omitempty" json:"command,omitempty"`
+
+	// Format Default: xlsx
+	Format *string `form:"format,omitempty" json:"format,omitempty"`
+
+	// Language Of the headings. Default: en
+	Language *string `form:"language,omitempty" json:"language,omitempty"`
+
+	// Template Example rows in place of the saved commands
+	Template *bool `form:"template,omitempty" json:"template,omitempty"`
+}
+
 // GetMonitorParams defines parameters for GetMonitor.
 type GetMonitorParams struct {
 	// Date Default: the latest date up to today that has a run, else today
@@ -2673,6 +2751,12 @@ type EnableCommandsJSONRequestBody = EnableRequest
 
 // ImportJciJSONRequestBody defines body for ImportJci for application/json ContentType.
 type ImportJciJSONRequestBody = ImportRequest
+
+// ImportSheetJSONRequestBody defines body for ImportSheet for application/json ContentType.
+type ImportSheetJSONRequestBody = ImportRequest
+
+// ImportTablesJSONRequestBody defines body for ImportTables for application/json ContentType.
+type ImportTablesJSONRequestBody = TablesRequest
 
 // CreatePoolJSONRequestBody defines body for CreatePool for application/json ContentType.
 type CreatePoolJSONRequestBody = Pool

@@ -25,6 +25,7 @@ func all() []benchmark {
 		growthBenchmarks(),
 		agentBenchmarks(),
 		sqlBenchmarks(),
+		sheetBenchmarks(),
 	)
 }
 

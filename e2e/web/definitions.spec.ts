@@ -201,6 +201,7 @@ test("a JCI file is imported after its notes and diff, and exported as YAML", as
   await daybreak.open(page, "/manage/import", "editor");
   await page
     .locator("input[type=file]")
+    .first()
     .setInputFiles({ name: "legacy.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(jci)) });
   await button(page, "Review changes").click();
   await expect(page.getByRole("list", { name: "Notes" })).toContainText("exit code");

@@ -135,6 +135,13 @@ func Templates(action *types.Action) []Template {
 	add("task", action.ReplicateTask, AsArgument)
 	add("url", action.URL, AsValue)
 	add("body", action.Body, AsValue)
+	for key, side := range Sides(action) {
+		add(key+".query", side.Query, AsIdentifier)
+		add(key+".file", side.File, AsPath)
+		for i, value := range side.Values {
+			add(key+".values["+strconv.Itoa(i)+"]", value, AsArgument)
+		}
+	}
 	return all
 }
 
@@ -157,6 +164,9 @@ func Names(action *types.Action) []string {
 	}
 	for _, text := range []string{action.Run, action.Query, action.Script, action.Expression, action.Success} {
 		names = slices.AppendSeq(names, Words(text))
+	}
+	for _, side := range Sides(action) {
+		names = slices.AppendSeq(names, Words(side.Query))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

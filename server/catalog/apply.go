@@ -8,12 +8,14 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/importer/jci"
+	"daybreak/server/importer/jobsheet"
 	"daybreak/server/schema"
+	"daybreak/server/sheet"
 )
 
 // Apply checks definition files and saves what they change, all or nothing.
 func (c *Catalog) Apply(ctx context.Context, actor batch.Actor, request types.ApplyRequest) (types.ApplyResult, error) {
-	read, err := readFiles(request)
+	read, err := readFiles(request, c.Snapshot())
 	if err != nil {
 		return types.ApplyResult{}, err
 	}
@@ -36,12 +38,16 @@ type reading struct {
 }
 
 // readFiles fails only if a file cannot be parsed. Then the others' references to it would look like faults.
-func readFiles(request types.ApplyRequest) (*reading, error) {
+func readFiles(request types.ApplyRequest, saved *batch.Definitions) (*reading, error) {
 	if len(request.Files) == 0 {
-		return nil, batch.Faulty(batch.FaultAt("files", batch.Say("catalog.no_files", "no file was given")))
+		return nil, noFiles()
 	}
 	read, unreadable := &reading{converter: jci.Converter{Connections: request.Connections}}, false
 	for _, file := range request.Files {
+		if sheet.Is(file) {
+			unreadable = !read.add(jobsheet.Convert(file, saved), file.Dir) || unreadable
+			continue
+		}
 		documents, faults := schema.Parse(file)
 		if len(documents)+len(faults) == 0 {
 			faults = []types.Fault{{File: file.Name, Message: batch.Say("catalog.empty_file", "the file defines nothing; it should hold a list such as commands")}}

@@ -166,7 +166,9 @@ func (k *checker) task(prefix string, task *types.Task) {
 }
 
 func (k *checker) action(prefix string, action *types.Action) {
-	k.exists(prefix+"connection", types.KindConnections, action.Connection)
+	for field, id := range batch.Connections(action) {
+		k.require(prefix+field, types.KindConnections, id)
+	}
 	if action.Poll != nil {
 		k.atLeast(prefix+"poll.every", action.Poll.Every, time.Millisecond)
 	}

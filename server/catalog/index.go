@@ -141,7 +141,9 @@ func (s refSet) addCommand(command *types.Command) {
 
 func (s refSet) addTask(task *types.Task) {
 	for _, action := range actions(task) {
-		s.add(types.KindConnections, action.Connection)
+		for _, id := range batch.Connections(action) {
+			s.add(types.KindConnections, id)
+		}
 		for _, template := range batch.Templates(action) {
 			s.addTexts(template.Text)
 		}

@@ -25,7 +25,7 @@ func (c *cli) check() *cobra.Command {
 		}
 		return c.say(result, "No faults in %s with %s.", count(len(args), "file"), count(len(result.Commands), "command"))
 	})
-	applyFlags(cmd, &request)
+	c.applyFlags(cmd, &request)
 	return cmd
 }
 
@@ -39,12 +39,13 @@ func (c *cli) apply() *cobra.Command {
 		}
 		return c.printChanges(result, request.DryRun)
 	})
-	applyFlags(cmd, &request)
+	c.applyFlags(cmd, &request)
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would change, and save nothing")
 	return cmd
 }
 
-func applyFlags(cmd *cobra.Command, request *types.ApplyRequest) {
+func (c *cli) applyFlags(cmd *cobra.Command, request *types.ApplyRequest) {
+	c.encodingFlag(cmd)
 	cmd.Flags().BoolVar(&request.Shared, "shared", false, "allow changing tasks that other commands use")
 	connectionFlag(cmd, &request.Connections)
 }
@@ -72,7 +73,7 @@ func (c *cli) readFiles(paths []string) ([]types.SourceFile, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		files[i] = types.SourceFile{Name: path, Bytes: content}
+		files[i] = types.SourceFile{Name: path, Bytes: content, Encoding: c.encoding}
 		if c.serverURL() == "" {
 			if files[i].Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 				return nil, err
@@ -118,35 +119,23 @@ func (c *cli) printChanges(result types.ApplyResult, dryRun bool) error {
 
 func (c *cli) export() *cobra.Command {
 	var alone bool
-	cmd := c.verb("export [COMMAND]", "Print definitions as a file, without secrets", func(ctx context.Context, args []string) error {
+	var asSheet sheetFlags
+	cmd := c.verb("export [COMMAND]", "Print definitions as a file or a job sheet, without secrets", func(ctx context.Context, args []string) error {
 		params := types.ExportDefinitionsParams{Alone: given(alone)}
 		if len(args) > 0 {
 			params.Command = &args[0]
 		}
-		if c.json {
+		if asSheet.format != "yaml" && asSheet.format != "json" {
+			return c.printSheet(ctx, asSheet, types.ExportSheetParams{Command: params.Command})
+		}
+		if c.json || asSheet.format == "json" {
 			params.Format = new(types.ExportDefinitionsParamsFormatJSON)
 		}
 		content, err := body(c.api().ExportDefinitions(ctx, &params))
 		c.out.document(string(content))
 		return err
 	})
+	asSheet.add(cmd, "yaml", "json", "xlsx", "csv", "tsv")
 	cmd.Flags().BoolVar(&alone, "alone", false, "leave out the variables, pools and connections that the command uses")
 	return cmd
-}
-
-func (c *cli) imports() *cobra.Command {
-	var request types.ImportRequest
-	jci := c.verb("jci FILE…", "Convert JCI files", func(ctx context.Context, args []string) (err error) {
-		if request.Files, err = c.readFiles(args); err != nil {
-			return err
-		}
-		result, err := decode[types.ImportResult](c.api().ImportJci(ctx, request))
-		if err != nil {
-			return err
-		}
-		c.faults(result.Notes)
-		return c.print(result, func() { c.out.document(result.Content) })
-	})
-	connectionFlag(jci, &request.Connections)
-	return group("import", "Print another format as a definition file, saving nothing", jci)
 }

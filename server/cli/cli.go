@@ -28,6 +28,7 @@ type cli struct {
 
 	json         bool
 	data, server string
+	encoding     string // of the files that the verb reads
 	reconnect    time.Duration
 
 	creates bool // the verb may make a data folder that does not exist yet

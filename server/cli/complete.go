@@ -32,7 +32,7 @@ func (c *cli) commandFlag(cmd *cobra.Command, command *string, usage string) {
 
 func (c *cli) complete(place string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		if place == "FILE" {
+		if place == "FILE" || place == "SOURCE" {
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)

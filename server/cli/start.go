@@ -74,7 +74,7 @@ func (c *cli) run() *cobra.Command {
 		return c.verdict(ctx, run, succeeded)
 	})
 	cmd.Flags().StringVar(&command, "command", "", "the `COMMAND` to start, if the file has several")
-	applyFlags(cmd, &apply)
+	c.applyFlags(cmd, &apply)
 	startFlags(cmd, &request)
 	c.reconnectFlag(cmd)
 	return cmd

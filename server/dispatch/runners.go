@@ -205,9 +205,7 @@ func (d *Dispatcher) complete(job plan.Job) batch.Job {
 			job.Conceal(name)
 		}
 	}
-	if connection := d.defs.Connections[job.Action.Connection]; connection != nil {
-		job.Connections = map[string]*types.Connection{connection.ID: connection}
-	}
+	job.Connections = d.defs.ConnectionsOf(job.Action)
 	job.LogLimit, job.StopGrace = int64(d.defs.Settings.LogLimitMb)<<20, batch.Duration(d.defs.Settings.StopGrace)
 	if !job.Deadline.IsZero() {
 		job.Deadline = time.Now().Add(job.Deadline.Sub(d.config.Clock.Now())) // runners keep the system's time

@@ -46,7 +46,7 @@ func operations() map[string]operation {
 			op.public, op.bodyLimit = true, anonymousBodyLimit
 		case "streamEvents", "getLog":
 			op.streams = true
-		case "applyDefinitions", "importJci", "createCommand", "updateCommand":
+		case "applyDefinitions", "importJci", "importSheet", "importTables", "createCommand", "updateCommand":
 			op.bodyLimit = filesBodyLimit
 		}
 		all[op.ID] = op

@@ -32,6 +32,7 @@ type request struct {
 	Remove    *fileOrder `json:",omitempty"`
 	Test      *batch.Job `json:",omitempty"`
 	Query     *batch.Job `json:",omitempty"`
+	Rows      *batch.Job `json:",omitempty"`
 	Cancel    bool       `json:",omitempty"` // ends the request with this ID
 }
 
@@ -78,6 +79,7 @@ type answer struct {
 	ID      int64
 	Files   []File         `json:",omitempty"`
 	Value   string         `json:",omitempty"`
+	Rows    [][]string     `json:",omitempty"`
 	Failure *types.Failure `json:",omitempty"`
 }
 

@@ -612,7 +612,7 @@ export interface paths {
         put?: never;
         /**
          * Check definition files and save them, all or nothing
-         * @description A 400 lists every fault with its file and line. JCI files are taken as they are. Changing connections or channels needs the admin role.
+         * @description A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
          */
         post: operations["applyDefinitions"];
         delete?: never;
@@ -630,6 +630,23 @@ export interface paths {
         };
         /** Write definitions as a file, without secrets */
         get: operations["exportDefinitions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/definitions/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Write commands and their tasks as a job sheet, or give its template */
+        get: operations["exportSheet"];
         put?: never;
         post?: never;
         delete?: never;
@@ -666,6 +683,40 @@ export interface paths {
         put?: never;
         /** Convert JCI files to a definition file, saving nothing */
         post: operations["importJci"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/definitions/import/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check job sheets and convert them to a definition file, saving nothing */
+        post: operations["importSheet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/definitions/import/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Convert the older dispatcher's tables to a definition file, saving nothing */
+        post: operations["importTables"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1482,7 +1533,7 @@ export interface components {
             used_by?: string[];
         };
         /** @enum {string} */
-        TaskType: "shell" | "condition" | "sql" | "procedure" | "datastage" | "sqlloader" | "sqr" | "replicate" | "http";
+        TaskType: "shell" | "condition" | "sql" | "procedure" | "datastage" | "sqlloader" | "sqr" | "replicate" | "http" | "reconcile";
         /** @description What a task, or its undo action, does. */
         Action: {
             type?: components["schemas"]["TaskType"];
@@ -1516,7 +1567,7 @@ export interface components {
             control?: string;
             /** @description sqlloader: the data file */
             data?: string;
-            /** @description sqlloader */
+            /** @description sqlloader, reconcile */
             allowed_rejects?: number;
             /** @description sqlloader */
             direct?: boolean;
@@ -1540,6 +1591,10 @@ export interface components {
             headers?: components["schemas"]["Values"];
             /** @description http */
             body?: string;
+            left?: components["schemas"]["Side"];
+            right?: components["schemas"]["Side"];
+            /** @description reconcile: by how much each sum may differ. Default: 0 */
+            tolerance?: string;
             parameters?: components["schemas"]["Parameter"][];
             /** @description An expression over exit_code, row, out and rcd */
             success?: string;
@@ -1551,6 +1606,25 @@ export interface components {
             dir?: string;
             /** @description The character set of the output. Default: UTF-8 */
             encoding?: string;
+        };
+        /** @description Where a reconcile task gets a count and sums from. It has a query, a file or values. */
+        Side: {
+            connection?: string;
+            /** @description One row: the count, then the sums */
+            query?: string;
+            file?: string;
+            /** @description Lines before the data */
+            skip?: number;
+            /** @description Lines after the data */
+            skip_last?: number;
+            /** @description Default: a comma */
+            separator?: string;
+            /** @description Columns, by number from 1 or by their name in the last skipped line */
+            sum?: string[];
+            /** @description The file's character set. Default: the task's */
+            encoding?: string;
+            /** @description The count, then the sums */
+            values?: string[];
         };
         Parameter: {
             name: string;
@@ -1729,6 +1803,11 @@ export interface components {
              * @description The file as saved, in place of content
              */
             bytes?: string;
+            /**
+             * @description Of bytes that are text without a byte-order mark
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "gbk" | "gb2312" | "gb18030" | "big5" | "shift_jis" | "euc-kr" | "windows-1252" | "iso-8859-1" | "utf-16le" | "utf-16be";
             /** @description The folder on the server's host that the file's relative dirs start from */
             dir?: string;
         };
@@ -1768,6 +1847,20 @@ export interface components {
             connections?: {
                 [key: string]: string;
             };
+        };
+        TablesRequest: {
+            /** @description Exports, each file or worksheet named after its table */
+            files?: components["schemas"]["SourceFile"][];
+            /** @description The connection to read the tables from, in place of files */
+            source?: string;
+            /** @description With source, the tables' owner */
+            schema?: string;
+            /** @description The connection that procedures, SQR programs and function variables will use */
+            connection?: string;
+            /** @description The column of DISP_TASK_DEF that holds SP, DSJOB, DOS or SQR. Default: TASKTYPE */
+            kind_column?: string;
+            /** @description Whether a stage waited for all lower ones */
+            stage_barrier?: boolean;
         };
         ImportResult: {
             /** @description The definition file */
@@ -4067,6 +4160,36 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    exportSheet: {
+        parameters: {
+            query?: {
+                /** @description Only this command */
+                command?: string;
+                /** @description Default: xlsx */
+                format?: "xlsx" | "csv" | "tsv";
+                /** @description Of the headings. Default: en */
+                language?: "en" | "zh";
+                /** @description Example rows in place of the saved commands */
+                template?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The sheet */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     enableCommands: {
         parameters: {
             query?: never;
@@ -4102,6 +4225,56 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportResult"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    importSheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportResult"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    importTables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TablesRequest"];
             };
         };
         responses: {

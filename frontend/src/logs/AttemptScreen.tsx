@@ -13,6 +13,7 @@ import { ProblemAlert } from "../ui/ProblemAlert";
 import { StateTag } from "../ui/State";
 import { Elapsed, Time } from "../ui/Time";
 import { AttemptEvents, AttemptValues } from "./AttemptParts";
+import { Figures } from "./Figures";
 import { LogViewer } from "./LogViewer";
 import { useT } from "./texts";
 
@@ -54,6 +55,7 @@ export function Component() {
       />
       {attempt.error && <Alert type="error" title={<Failure error={attempt.error} />} />}
       {attempt.warning && <Alert type="warning" showIcon title={say(attempt.warning)} />}
+      <Figures attempt={attempt} />
       <div className="attempt">
         <LogViewer key={id} attempt={id} />
         <div className="stack">

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { api, type Schema, unwrap } from "../api/client";
 import { useWords } from "../i18n/words";
 import { AttemptEvents, AttemptValues } from "../logs/AttemptParts";
+import { Figures } from "../logs/Figures";
 import { LogViewer } from "../logs/LogViewer";
 import { Blank } from "../ui/Blank";
 import { column, useColumns } from "../ui/columns";
@@ -51,6 +52,7 @@ export function TaskAttempts({ run, task }: { run: number; task: Schema<"RunTask
   ];
   return (
     <>
+      <Figures attempt={attempt} />
       <div className="row task-tabs">
         <Segmented value={tab} onChange={setTab} options={tabs} />
         <Link className="push" to={`/logs/${attempt.id}`} title={t("ownPage")}>

@@ -1,6 +1,6 @@
 import { Alert, Button } from "antd";
 import { Link } from "react-router";
-import { ApiError, unreachable } from "../api/client";
+import { ApiError, type Schema, unreachable } from "../api/client";
 import { useSay } from "../i18n/say";
 import { useWords } from "../i18n/words";
 
@@ -14,14 +14,11 @@ export function useSayError() {
   };
 }
 
-/** Shows why a call failed, with each fault and the run that is in the way. Shows nothing without an error. */
-export function ProblemAlert({ error, onRetry }: { error: Error | null | undefined; onRetry?: () => void }) {
+/** Faults or notes, each with its place. */
+export function FaultList({ faults }: { faults: Schema<"Fault">[] }) {
   const w = useWords();
   const say = useSay();
-  const sayError = useSayError();
-  if (!error) return null;
-  const problem = error instanceof ApiError ? error.problem : undefined;
-  const faults = problem?.errors?.map((fault, i) => {
+  const items = faults.map((fault, i) => {
     const place = [fault.file, fault.line && w("line", { line: fault.line }), fault.field].filter(Boolean).join(", ");
     return (
       <li key={i}>
@@ -29,6 +26,15 @@ export function ProblemAlert({ error, onRetry }: { error: Error | null | undefin
       </li>
     );
   });
+  return <ul className="faults">{items}</ul>;
+}
+
+/** Shows why a call failed, with each fault and the run that is in the way. Shows nothing without an error. */
+export function ProblemAlert({ error, onRetry }: { error: Error | null | undefined; onRetry?: () => void }) {
+  const w = useWords();
+  const sayError = useSayError();
+  if (!error) return null;
+  const problem = error instanceof ApiError ? error.problem : undefined;
   return (
     <Alert
       type="error"
@@ -37,7 +43,7 @@ export function ProblemAlert({ error, onRetry }: { error: Error | null | undefin
         <>
           {sayError(error)}{" "}
           {problem?.run && <Link to={`/runs/${problem.run}`}>{w("runNumber", { id: problem.run })}</Link>}
-          {faults && <ul className="faults">{faults}</ul>}
+          {problem?.errors && <FaultList faults={problem.errors} />}
         </>
       }
       action={

@@ -117,6 +117,9 @@ function Actions({ saved, dirty }: { saved: Schema<"Command">; dirty: boolean })
           {t("start")}
         </Button>
       )}
+      <Button href={`${apiBase}/definitions/sheet?command=${id}`} download={`${saved.id}.xlsx`}>
+        Excel
+      </Button>
       <Button href={`${apiBase}/definitions/export?command=${id}`} download={`${saved.id}.yaml`}>
         {t("export")}
       </Button>
