@@ -134,11 +134,11 @@ func (a *agent) describe() types.Agent {
 	return shown
 }
 
-var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 
 func check(asked types.Agent) (groups []string, err error) {
 	var faults []types.Fault
-	if !namePattern.MatchString(asked.Name) || asked.Name == batch.LocalRunner {
+	if !namePattern.MatchString(asked.Name) || len(asked.Name) > 63 || asked.Name == batch.LocalRunner {
 		faults = append(faults, batch.FaultAt("name", batch.Say("agent.name",
 			"“{name}” cannot name an agent; use up to 63 of a-z, 0-9, _ and -, and not “local”", "name", asked.Name)))
 	}

@@ -84,8 +84,8 @@ func occupy(ctx context.Context, dir string) (*folder, error) {
 	return &folder{dir: dir, lock: lock}, err
 }
 
-// MovedEnding is added to the name of a SQLite store whose content has moved.
-const MovedEnding = ".moved"
+// MovedStore is the name of a SQLite store whose content has moved.
+const MovedStore = store.FileName + ".moved"
 
 // Move copies a folder's SQLite store to an empty PostgreSQL database, which the folder uses from then on.
 // No server may be running; tasks may.
@@ -113,6 +113,5 @@ func Move(ctx context.Context, dir, url string) error {
 	if f.storeURL = url; f.rememberStore() != nil {
 		return fmt.Errorf("the store has been copied, but the folder still uses SQLite; write the URL into %s", filepath.Join(dir, storeFile))
 	}
-	path := filepath.Join(dir, store.FileName)
-	return os.Rename(path, path+MovedEnding)
+	return os.Rename(filepath.Join(dir, store.FileName), filepath.Join(dir, MovedStore))
 }

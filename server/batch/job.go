@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"regexp"
 	"time"
 
 	"daybreak/api/types"
@@ -95,11 +94,9 @@ const LocalRunner = "local"
 // DefaultGroup is the group of agents that runs tasks without an agent key where the server runs none itself.
 const DefaultGroup = "default"
 
-var groupPattern = regexp.MustCompile(`^[\pL\pN_.-]{1,200}$`)
-
 // CheckGroup says why a text cannot name a group of agents, or is nil.
 func CheckGroup(group string) *types.Message {
-	if groupPattern.MatchString(group) {
+	if IsID(group) {
 		return nil
 	}
 	return new(Say("agent.group", "“{group}” cannot name a group of agents; use letters, digits, _ - and .", "group", group))

@@ -3,7 +3,6 @@ package calendar
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -79,8 +78,6 @@ func checkTask(task *types.CommandTask) faults {
 	return found
 }
 
-var signalName = regexp.MustCompile(`^[\pL\pN_.-]{1,200}$`)
-
 // checkKeys finds keys that the trigger's type would ignore, and the faults of triggers that have no timer.
 func checkKeys(trigger *types.Trigger) faults {
 	var found faults
@@ -107,7 +104,7 @@ func checkKeys(trigger *types.Trigger) faults {
 	if _, err := path.Match(trigger.Pattern, ""); err != nil || strings.Contains(trigger.Pattern, "/") {
 		found.add("pattern", batch.Invalid(batch.Say("trigger.pattern", "“{pattern}” is not a pattern for file names, such as *.csv; the folder goes in path", "pattern", trigger.Pattern)))
 	}
-	if trigger.Type == types.TriggerTypeSignal && !signalName.MatchString(trigger.Name) {
+	if trigger.Type == types.TriggerTypeSignal && !batch.IsID(trigger.Name) {
 		found.add("name", batch.Invalid(batch.Say("trigger.signal_name", "a signal trigger needs a name of letters, digits, _ - and .")))
 	}
 	return found

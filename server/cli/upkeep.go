@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"daybreak/server/app"
-	"daybreak/server/store"
 )
 
 // onHost makes a verb that works on the data folder itself. No API gives out the secret key.
@@ -54,7 +53,7 @@ func (c *cli) moveStore() *cobra.Command {
 		if err := app.Move(ctx, c.dataDir(), args[0]); err != nil {
 			return err
 		}
-		old := filepath.Join(c.dataDir(), store.FileName+app.MovedEnding)
+		old := filepath.Join(c.dataDir(), app.MovedStore)
 		return c.say(map[string]string{"old": old}, "The folder now uses PostgreSQL. %s is no longer needed.", old)
 	})
 }

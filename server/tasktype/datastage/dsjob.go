@@ -148,6 +148,10 @@ func (c *client) info(ctx context.Context) (info, error) {
 	if err != nil {
 		return info{}, err
 	}
+	return readInfo(output)
+}
+
+func readInfo(output string) (info, error) {
 	values := map[string]string{}
 	for _, match := range infoLine.FindAllStringSubmatch(output, -1) {
 		if match[2] != "not available" {

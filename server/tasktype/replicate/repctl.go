@@ -65,13 +65,17 @@ func (c *client) send(ctx context.Context, commands ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return readAnswer(output, exit.Code, c.task)
+}
+
+func readAnswer(output string, exitCode int, task string) (string, error) {
 	words := jsonBlock.ReplaceAllString(output, "")
 	for line := range strings.Lines(words) {
-		if failed.MatchString(strings.ReplaceAll(line, c.task, "")) {
+		if failed.MatchString(strings.ReplaceAll(line, task, "")) {
 			return "", refusal(strings.TrimSpace(line))
 		}
 	}
-	if exit.Code != 0 || !strings.Contains(words, "Succeeded") {
+	if exitCode != 0 || !strings.Contains(words, "Succeeded") {
 		return "", errors.New(cmp.Or(tasktype.TellingLine(words), "no answer"))
 	}
 	return strings.Join(jsonBlock.FindAllString(output, -1), "\n"), nil
@@ -82,6 +86,10 @@ func (c *client) status(ctx context.Context) (status, error) {
 	if err != nil {
 		return status{}, err
 	}
+	return readStatus(blocks)
+}
+
+func readStatus(blocks string) (status, error) {
 	for decoder := json.NewDecoder(strings.NewReader(blocks)); ; {
 		var answer struct {
 			Status status `json:"task_status"`
