@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 )
@@ -20,12 +19,13 @@ import (
 type output struct {
 	*bufio.Writer
 	terminal *os.File // nil for a pipe or file
+	redraws  bool     // the terminal can move its cursor
 }
 
 func newOutput(w io.Writer) *output {
 	o := &output{Writer: bufio.NewWriterSize(w, 64<<10)}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		o.terminal = file
+		o.terminal, o.redraws = file, allowRedraw(file)
 	}
 	return o
 }
@@ -145,5 +145,5 @@ func (c *cli) commandLine(words ...any) string {
 	if c.server != "" {
 		line = append(line, "--server", c.server)
 	}
-	return shellquote.Join(line...)
+	return quoteLine(line)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +27,7 @@ type progress struct {
 }
 
 func newProgress(out *output, run types.Run, quiet bool) *progress {
-	p := &progress{out: out, quiet: quiet, live: !quiet && out.terminal != nil && os.Getenv("TERM") != "dumb"}
+	p := &progress{out: out, quiet: quiet, live: !quiet && out.redraws}
 	p.replace(run)
 	if !quiet && !p.live && !run.AtRest && run.State != "" {
 		out.line("%s", headline(run))

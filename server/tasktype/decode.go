@@ -2,8 +2,11 @@ package tasktype
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -12,12 +15,16 @@ import (
 	"golang.org/x/text/transform"
 
 	"daybreak/server/batch"
+	"daybreak/server/tasktype/mask"
 )
 
-// Charset finds a character set by its name. The empty name is UTF-8.
+// Charset finds a character set by its name, or as a code page such as cp850. The empty name is UTF-8.
 func Charset(name string) (encoding.Encoding, error) {
 	if name == "" {
 		return unicode.UTF8, nil
+	}
+	if number, err := strconv.Atoi(strings.TrimPrefix(strings.ToLower(name), "cp")); err == nil && CodePages()[number] != nil {
+		return CodePages()[number], nil
 	}
 	charset, err := htmlindex.Get(name)
 	if err != nil || charset == encoding.Replacement {
@@ -25,6 +32,16 @@ func Charset(name string) (encoding.Encoding, error) {
 			"{name} is not a known character set; use a name such as utf-8, gb18030, gbk, big5 or windows-1252", "name", name))
 	}
 	return charset, nil
+}
+
+// ProgramCharset gives the character set in which the action's programs write: its encoding, or else the console's.
+// A script for PowerShell runs with its console set to UTF-8.
+func (x *Execution) ProgramCharset() (encoding.Encoding, error) {
+	action := x.Job.Action
+	if shell, _ := Interpreter(action.Shell); action.Encoding == "" && !IsPowerShell(shell) {
+		return consoleCharset(), nil
+	}
+	return Charset(action.Encoding)
 }
 
 // Decoding gives a writer that turns text in the action's character set into UTF-8. Invalid bytes become U+FFFD.
@@ -50,19 +67,35 @@ type decoder struct {
 
 func (d *decoder) Write(raw []byte) (int, error) {
 	if d.stages == nil {
-		charset, err := Charset(d.x.Job.Action.Encoding)
-		if err != nil {
+		if err := d.build(raw); err != nil {
 			return 0, err
-		}
-		d.buffer = bufio.NewWriterSize(d.to, 16<<10)
-		d.stages = []io.WriteCloser{transform.NewWriter(d.buffer, charset.NewDecoder())}
-		if charset != unicode.UTF8 {
-			// Secrets reach a program as UTF-8. Decoded as something else they would pass the log's mask.
-			d.stages = []io.WriteCloser{d.x.Mask.Writer(d.stages[0]), d.stages[0]}
 		}
 	}
 	n, err := d.stages[0].Write(raw)
 	return n, errors.Join(err, d.buffer.Flush())
+}
+
+func (d *decoder) build(first []byte) error {
+	charset, err := d.x.ProgramCharset()
+	if err != nil {
+		return err
+	}
+	d.buffer = bufio.NewWriterSize(d.to, 16<<10)
+	// Windows PowerShell's >> writes UTF-16, whatever the console has.
+	if bytes.HasPrefix(first, []byte("\xff\xfe")) || bytes.HasPrefix(first, []byte("\ufeff")) {
+		d.stages = []io.WriteCloser{transform.NewWriter(d.buffer, unicode.BOMOverride(charset.NewDecoder()))}
+		return nil
+	}
+	d.stages = []io.WriteCloser{transform.NewWriter(d.buffer, charset.NewDecoder())}
+	hide := func(secrets *mask.Mask) { d.stages = slices.Insert(d.stages, 0, secrets.Writer(d.stages[0])) }
+	if charset != unicode.UTF8 {
+		// Secrets reach a program as UTF-8. Decoded as something else they would pass the log's mask.
+		hide(d.x.Mask)
+	}
+	if narrowed := narrowedSecrets(d.x.Job.Secrets); narrowed != nil {
+		hide(narrowed)
+	}
+	return nil
 }
 
 func (d *decoder) Close() (err error) {

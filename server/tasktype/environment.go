@@ -7,10 +7,11 @@ import (
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
+	"daybreak/server/tasktype/process"
 )
 
 // OwnPrefix begins the names of Daybreak's own environment variables.
-const OwnPrefix = "DAYBREAK_"
+const OwnPrefix = process.OwnPrefix
 
 // Environment is the server's environment, and the part of it that programs get.
 type Environment struct {
@@ -24,8 +25,9 @@ func NewEnvironment(entries, hidden []string) *Environment {
 	e := &Environment{all: map[string]string{}, place: map[string]int{}}
 	for _, entry := range entries {
 		name, value, _ := strings.Cut(entry, "=")
+		name = process.NameKey(name)
 		e.all[name] = value
-		if strings.HasPrefix(name, OwnPrefix) || slices.Contains(hidden, name) {
+		if strings.HasPrefix(name, OwnPrefix) || slices.ContainsFunc(hidden, func(other string) bool { return process.NameKey(other) == name }) {
 			continue
 		}
 		if place, repeated := e.place[name]; repeated {
@@ -39,14 +41,17 @@ func NewEnvironment(entries, hidden []string) *Environment {
 }
 
 // Get gives a variable of the server's environment, or "".
-func (e *Environment) Get(name string) string { return e.all[name] }
+func (e *Environment) Get(name string) string { return e.all[process.NameKey(name)] }
+
+// Base gives the entries that programs get.
+func (e *Environment) Base() []string { return slices.Clip(e.base) }
 
 // WithPassword gives a connection whose Password is set, reading password_env if it has one.
 func (e *Environment) WithPassword(connection *types.Connection) (*types.Connection, error) {
 	if connection.PasswordEnv == "" {
 		return connection, nil
 	}
-	password, set := e.all[connection.PasswordEnv]
+	password, set := e.all[process.NameKey(connection.PasswordEnv)]
 	if !set {
 		return nil, batch.Invalid(batch.Say("task.password_unset",
 			"the connection {connection} takes its password from {name}, which is not set; set it where the server starts",
@@ -62,7 +67,7 @@ func (e *Environment) passwords(connection *types.Connection) []string {
 	if connection == nil {
 		return nil
 	}
-	plain := []string{connection.Password, e.all[connection.PasswordEnv]}
+	plain := []string{connection.Password, e.Get(connection.PasswordEnv)}
 	if address, err := url.Parse(connection.URL); err == nil {
 		password, _ := address.User.Password()
 		plain = append(plain, password)
@@ -80,7 +85,7 @@ func (x *Execution) environ() []string {
 	env := make([]string, len(x.Env.base), len(x.Env.base)+len(x.Job.Values)+len(x.Job.Secrets)+spare)
 	copy(env, x.Env.base)
 	set := func(name, value string) {
-		if place, inherited := x.Env.place[name]; inherited {
+		if place, inherited := x.Env.place[process.NameKey(name)]; inherited {
 			env[place] = name + "=" + value
 		} else {
 			env = append(env, name+"="+value)

@@ -112,7 +112,7 @@ func (c *capped) Write(p []byte) (int, error) {
 }
 
 func (c *capped) open() bool {
-	path, flags := Path(c.Data, c.Attempt), os.O_RDWR|os.O_CREATE|os.O_APPEND
+	path, flags := Path(c.Data, c.Attempt), os.O_RDWR|os.O_CREATE // Windows cannot truncate a file that is open for appending
 	if !c.Append {
 		flags |= os.O_TRUNC
 	}
@@ -161,7 +161,8 @@ func (c *capped) cutToHead() {
 			break
 		}
 	}
-	c.err = errors.Join(c.err, c.file.Truncate(end))
+	_, err := c.file.Seek(end, io.SeekStart)
+	c.err = errors.Join(c.err, err, c.file.Truncate(end))
 }
 
 // keep appends p, and keeps at least the last size bytes and at most twice that.

@@ -4,37 +4,47 @@ package process
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"daybreak/server/batch"
 )
 
+// OwnPrefix begins the names of Daybreak's own environment variables.
+const OwnPrefix = "DAYBREAK_"
+
 // TokenName is the environment variable that marks the processes of an attempt.
-const TokenName = "DAYBREAK_ATTEMPT_TOKEN"
+const TokenName = OwnPrefix + "ATTEMPT_TOKEN"
 
 // Program is one program to run.
 type Program struct {
-	Args  []string // the first is a path, relative to Dir, or a name to look up in Env's PATH
-	Dir   string
-	Env   []string
-	Input string // standard input
+	Args []string // the first is a path, relative to Dir, or a name to look up in Env's PATH
+	Dir  string
+	Env  []string
+	// Inherited is the server's own environment. The other entries of Env are values, which must stay data.
+	Inherited []string
+	Input     string // standard input
 	// Output gets standard output and standard error, in the order written. Its errors are ignored. If it is an
 	// io.Closer, it is closed at the end.
 	Output io.Writer
 	// Token marks the program's processes. A stop ends all that carry it, those of other programs too.
 	Token string
-	// Grace is the time from asking the processes to end until they are killed.
+	// Grace is the time from asking the processes to end until they are killed. Windows has none.
 	Grace time.Duration
 }
 
 // Setenv sets a variable of the program's environment.
 func (p *Program) Setenv(name, value string) {
-	prefix := name + "="
-	p.Env = slices.DeleteFunc(p.Env, func(entry string) bool { return strings.HasPrefix(entry, prefix) })
-	p.Env = append(p.Env, prefix+value)
+	prefix := NameKey(name) + "="
+	p.Env = slices.DeleteFunc(p.Env, func(entry string) bool { return strings.HasPrefix(NameKey(entry), prefix) })
+	p.Env = append(p.Env, name+"="+value)
 }
 
 // Exit is how a program ended.
@@ -44,17 +54,7 @@ type Exit struct {
 	Stopped bool   // the context ended first, and none of its processes is left
 }
 
-// Spawner runs programs. Its zero value is ready, and one serves any number of goroutines.
-type Spawner struct {
-	paths  pathCache
-	census census
-
-	nullOnce sync.Once
-	null     *os.File
-	nullErr  error
-}
-
-// Run starts a program in a process group of its own and waits until it has exited and its output is closed.
+// Run starts a program and waits until it has exited and its output is closed.
 // If ctx ends before that, Run ends all of its processes first. An error means that nothing was started.
 func (s *Spawner) Run(ctx context.Context, program Program) (Exit, error) {
 	if closer, closes := program.Output.(io.Closer); closes {
@@ -72,9 +72,7 @@ func (s *Spawner) Run(ctx context.Context, program Program) (Exit, error) {
 	gone := make(chan struct{})
 	disarm := context.AfterFunc(ctx, func() {
 		defer close(gone)
-		s.tree(program.Token, child.pid).end(program.Grace)
-		// Something outside the tree may have been handed the pipe.
-		_ = child.output.SetReadDeadline(time.Now())
+		s.end(child, program)
 	})
 	child.copyOutput(program.Output)
 	// The child is reaped last: until then no other process or group can get its number.
@@ -88,15 +86,39 @@ func (s *Spawner) Run(ctx context.Context, program Program) (Exit, error) {
 	return exit, nil
 }
 
-// Await returns when no process carries the token or descends from one that did. It calls lingering first if there
-// are any. If ctx ends while it waits, it ends them.
-func (s *Spawner) Await(ctx context.Context, token string, grace time.Duration, lingering func()) {
-	tree := s.tree(token, 0)
-	if !tree.refresh() {
-		return
+// Within gives path if it is absolute, and otherwise places it in base. On Windows \in is at the top of base's drive.
+func Within(base, path string) string {
+	switch {
+	case path == "":
+		return base
+	case filepath.IsAbs(path) || filepath.VolumeName(path) != "":
+		return path
+	case os.IsPathSeparator(path[0]):
+		return filepath.VolumeName(base) + path
 	}
-	lingering()
-	if !tree.wait(ctx) {
-		tree.end(grace)
+	return filepath.Join(base, path)
+}
+
+// explain says why a program did not start. The system gives one error number for several causes.
+func explain(program Program, err error) error {
+	name := program.Args[0]
+	_, absent := os.Stat(Within(program.Dir, name))
+	folder, noFolder := os.Stat(program.Dir)
+	message := batch.Say("process.start", "{program} could not be started: {error}", "program", name, "error", err)
+	switch cause, known := systemCause(name, err); {
+	case noFolder != nil || !folder.IsDir():
+		message = batch.Say("process.no_folder", "the working folder {dir} does not exist; create it or change dir", "dir", program.Dir)
+	case batch.IsKind(err, batch.KindInvalid):
+		return err
+	case errors.Is(err, exec.ErrNotFound):
+		message = batch.Say("process.not_on_path",
+			"{program} is not on the server's PATH; install it or give its path, such as ./{program}", "program", name)
+	case errors.Is(err, fs.ErrNotExist) && absent != nil:
+		message = batch.Say("process.no_program", "the program {program} does not exist", "program", Within(program.Dir, name))
+	case known:
+		message = cause
+	case strings.ContainsRune(strings.Join(program.Args, "")+strings.Join(program.Env, ""), 0):
+		message = batch.Say("process.nul", "an argument or environment variable of {program} holds a NUL character", "program", name)
 	}
+	return batch.Invalid(message)
 }

@@ -97,3 +97,16 @@ func (t *tree) signal(signal syscall.Signal) {
 		_ = handle.Release()
 	}
 }
+
+// Await returns when no process carries the token or descends from one that did. It calls lingering first if there
+// are any. If ctx ends while it waits, it ends them.
+func (s *Spawner) Await(ctx context.Context, token string, grace time.Duration, lingering func()) {
+	tree := s.tree(token, 0)
+	if !tree.refresh() {
+		return
+	}
+	lingering()
+	if !tree.wait(ctx) {
+		tree.end(grace)
+	}
+}

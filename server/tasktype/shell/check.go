@@ -2,7 +2,6 @@ package shell
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,10 +15,11 @@ import (
 const maxScript = 128<<10 - 1
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	outputName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*\.[\pL\pN_]+$`)
-	scriptOption = regexp.MustCompile(`^-[A-Za-z]*c[A-Za-z]*$`)
-	shells       = []string{"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "csh", "tcsh", "fish", "su", "runuser"}
+	variableName  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	outputName    = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*\.[\pL\pN_]+$`)
+	scriptOption  = regexp.MustCompile(`^-[A-Za-z]*c[A-Za-z]*$`)
+	commandOption = regexp.MustCompile(`(?i)^[-/]c(om\w*)?$`)
+	shells        = []string{"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "csh", "tcsh", "fish", "su", "runuser"}
 )
 
 // Check finds the faults of a shell task.
@@ -27,6 +27,7 @@ func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
 	var faults []types.Fault
 	add := func(field string, message types.Message) { faults = append(faults, batch.FaultAt(field, message)) }
 
+	shell, options := tasktype.Interpreter(action.Shell)
 	script, program := strings.TrimSpace(action.Run) != "", len(action.Args) > 0
 	switch {
 	case !script && !program:
@@ -37,6 +38,8 @@ func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
 		add("shell", batch.Say("shell.args_shell", "args runs with no shell; remove shell, or use run"))
 	case program && strings.TrimSpace(action.Args[0]) == "":
 		add("args[0]", batch.Say("shell.no_program", "the first of args must name the program"))
+	case tasktype.ProgramName(shell) == "cmd" && len(options) > 0:
+		add("shell", batch.Say("shell.cmd_options", "cmd takes no options here; write shell: cmd"))
 	case len(action.Run) > maxScript:
 		add("run", batch.Say("shell.long", "run is longer than 128 KiB; keep the script in a file and call that"))
 	}
@@ -51,8 +54,12 @@ func (Type) Check(action *types.Action, defs *batch.Definitions) []types.Fault {
 		add(fmt.Sprintf("args[%d]", at), batch.Say("shell.spliced",
 			"a value placed in a shell's -c argument would run as code; use run, which reads values as environment variables"))
 	}
+	if at := splicedOnWindows(action.Args); at > 0 {
+		add(fmt.Sprintf("args[%d]", at), batch.Say("shell.spliced_windows",
+			"cmd and PowerShell would run a value placed here as code; use run, name the batch file itself, or give PowerShell -File"))
+	}
 	for i, parameter := range action.Parameters {
-		if !variableName.MatchString(parameter.Name) || strings.HasPrefix(parameter.Name, tasktype.OwnPrefix) {
+		if !variableName.MatchString(parameter.Name) || strings.HasPrefix(strings.ToUpper(parameter.Name), tasktype.OwnPrefix) {
 			add(fmt.Sprintf("parameters[%d].name", i), batch.Say("shell.parameter_name",
 				"{name} cannot be an environment variable; use A-Z, a-z, digits and _, not beginning with a digit or DAYBREAK_",
 				"name", parameter.Name))
@@ -73,13 +80,36 @@ func scriptArgument(args []string) int {
 	for i, arg := range args {
 		switch {
 		case !inShell:
-			inShell = slices.Contains(shells, path.Base(arg))
+			inShell = slices.Contains(shells, tasktype.ProgramName(arg))
 		case scriptOption.MatchString(arg):
 			wantsScript = true
 		case wantsScript && !strings.HasPrefix(arg, "-"):
 			return i
 		case strings.ContainsAny(arg, "/."):
 			inShell = false // a script file: the options after it are its own
+		}
+	}
+	return 0
+}
+
+// splicedOnWindows finds a value among the arguments that cmd or PowerShell joins into a script, or gives 0.
+func splicedOnWindows(args []string) int {
+	if len(args) == 0 {
+		return 0
+	}
+	// PowerShell's script begins after its own options, unless one of them is -File.
+	options := tasktype.IsPowerShell(args[0])
+	if !options && tasktype.ProgramName(args[0]) != "cmd" {
+		return 0
+	}
+	for i, arg := range args {
+		switch {
+		case len(batch.References(arg)) > 0:
+			return i
+		case options && strings.EqualFold(arg, "-File"):
+			return 0
+		case commandOption.MatchString(arg):
+			options = false
 		}
 	}
 	return 0

@@ -4,9 +4,9 @@ package shell
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -24,10 +24,19 @@ func (Type) Keys() []string {
 
 // Run runs the script or program, with the parameters as environment variables.
 func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
-	program := x.Program(arguments(x.Action)...)
+	program := x.Program(x.Action.Args...)
 	for _, parameter := range x.Action.Parameters {
 		if parameter.Direction != types.DirectionOut {
 			program.Setenv(parameter.Name, *cmp.Or(parameter.Value, new("")))
+		}
+	}
+	if len(program.Args) == 0 {
+		file, err := interpret(x, &program)
+		if file != "" {
+			defer os.Remove(file)
+		}
+		if err != nil {
+			return tasktype.FailWith(err)
 		}
 	}
 	exit, err := x.Processes.Run(ctx, program)
@@ -57,14 +66,4 @@ func (Type) Run(ctx context.Context, x *tasktype.Execution) batch.Result {
 		result.Outputs[tasktype.RCDOutput] = strconv.Itoa(exit.Code)
 	}
 	return result
-}
-
-func arguments(action *types.Action) []string {
-	if len(action.Args) > 0 {
-		return action.Args
-	}
-	if interpreter := strings.Fields(action.Shell); len(interpreter) > 0 {
-		return append(interpreter, "-c", action.Run)
-	}
-	return []string{"/bin/sh", "-c", action.Run}
 }

@@ -1,0 +1,13 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+
+	"github.com/kballard/go-shellquote"
+)
+
+func allowRedraw(*os.File) bool { return os.Getenv("TERM") != "dumb" }
+
+func quoteLine(words []string) string { return shellquote.Join(words...) }

@@ -1,0 +1,16 @@
+package cli
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// allowRedraw asks a console to obey escape sequences, and tells whether it will.
+func allowRedraw(console *os.File) bool {
+	var mode uint32
+	handle := windows.Handle(console.Fd())
+	return windows.GetConsoleMode(handle, &mode) == nil && windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+}
+
+func quoteLine(words []string) string { return windows.ComposeCommandLine(words) }

@@ -1,0 +1,38 @@
+package files
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// inspect follows links, and takes anything but a regular file for absent.
+func inspect(folder, name string) (File, error) {
+	path := filepath.Join(folder, name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return File{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return File{}, &fs.PathError{Op: "stat", Path: path, Err: fs.ErrNotExist}
+	}
+	return File{
+		Path: path, Name: name, Size: info.Size(), ModTime: info.ModTime(), Arrived: changeTime(info),
+		Identity: fmt.Sprintf("%s@%x-%x-%x", name, info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Birthtimespec.Nano()),
+	}, nil
+}
+
+func changeTime(info fs.FileInfo) time.Time {
+	return time.Unix(info.Sys().(*syscall.Stat_t).Ctimespec.Unix())
+}
+
+// ownClock tells whether a folder's files are stamped finely and by this host's clock, as those of a share are not.
+func ownClock(folder string) bool {
+	var system unix.Statfs_t
+	return unix.Statfs(folder, &system) == nil && unix.ByteSliceToString(system.Fstypename[:]) == "apfs"
+}

@@ -1,0 +1,103 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/Microsoft/go-winio"
+	"golang.org/x/sys/windows"
+)
+
+// onlyFolder is empty, since no open of a name in a folder blocks here.
+const onlyFolder = 0
+
+// resting is how long a file must have been unchanged before it is asked whether a writer has it open.
+const resting = 200 * time.Millisecond
+
+// fold gives the form in which names are compared.
+func fold(name string) string { return strings.ToLower(name) }
+
+// inspect follows links, and takes anything but a regular file for absent. It gives the name as the folder spells it.
+func inspect(folder, name string) (File, error) {
+	path := filepath.Join(folder, name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return File{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return File{}, &fs.PathError{Op: "stat", Path: path, Err: fs.ErrNotExist}
+	}
+	opened, err := open(path, windows.FILE_READ_ATTRIBUTES, windows.FILE_SHARE_WRITE)
+	if err != nil {
+		return File{}, err
+	}
+	defer opened.Close()
+	times, err := winio.GetFileBasicInfo(opened)
+	if err != nil {
+		return File{}, err
+	}
+	name = spelling(path)
+	file := File{
+		Path: filepath.Join(folder, name), Name: name, Size: info.Size(), ModTime: info.ModTime(),
+		// A copy keeps its source's time of change, but has a time of birth of its own.
+		Arrived:  time.Unix(0, max(times.ChangeTime.Nanoseconds(), times.CreationTime.Nanoseconds())),
+		Identity: fmt.Sprintf("%s@%x-%x-%x-%x", name, info.Size(), info.ModTime().UnixNano(), times.CreationTime.Nanoseconds(), number(opened)),
+	}
+	// A copy has its full size from the start, and its times may stand still until it is closed.
+	if time.Since(file.Arrived).Abs() > resting && beingWritten(path) {
+		file.Arrived = time.Now()
+	}
+	return file, nil
+}
+
+func open(path string, access, share uint32) (*os.File, error) {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return nil, err
+	}
+	handle, err := windows.CreateFile(name, access, share|windows.FILE_SHARE_READ|windows.FILE_SHARE_DELETE, nil, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return os.NewFile(uintptr(handle), path), nil
+}
+
+// beingWritten shuts writers out for an instant, which is why files that are still changing are not asked.
+func beingWritten(path string) bool {
+	file, err := open(path, windows.FILE_READ_DATA, 0)
+	if err == nil {
+		_ = file.Close()
+	}
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+}
+
+func spelling(path string) string {
+	var found windows.Win32finddata
+	search, err := windows.FindFirstFile(windows.StringToUTF16Ptr(path), &found)
+	if err != nil {
+		return filepath.Base(path) // the folder may not be listed
+	}
+	_ = windows.FindClose(search)
+	return windows.UTF16ToString(found.FileName[:])
+}
+
+// number tells a file from one that has just replaced it and so was given its time of birth. It is 0 on shares,
+// where it may change.
+func number(file *os.File) uint64 {
+	var info windows.ByHandleFileInformation
+	drive := windows.StringToUTF16Ptr(filepath.VolumeName(file.Name()) + `\`)
+	if windows.GetDriveType(drive) != windows.DRIVE_FIXED || windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info) != nil {
+		return 0
+	}
+	return uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)
+}
+
+func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
+
+// ownClock is false, since Windows may put off stamping a file.
+func ownClock(string) bool { return false }

@@ -1,0 +1,51 @@
+//go:build unix
+
+package owner
+
+import (
+	"os"
+	"os/user"
+	"strconv"
+	"syscall"
+)
+
+// Other names a folder's owner, unless that is this process's account.
+func Other(dir string) string { return otherThan(dir, os.Geteuid()) }
+
+func otherThan(dir string, uid int) string {
+	var stat syscall.Stat_t
+	if syscall.Stat(dir, &stat) != nil || int(stat.Uid) == uid {
+		return ""
+	}
+	id := strconv.FormatUint(uint64(stat.Uid), 10)
+	if account, err := user.LookupId(id); err == nil {
+		return account.Username
+	}
+	return "user " + id
+}
+
+// Close closes a folder to other accounts.
+func Close(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	return os.Chmod(dir, 0o700)
+}
+
+// Give makes a missing or empty folder an account's own. One that holds files must be that account's already.
+func Give(dir, name string) error {
+	account, err := user.Lookup(name)
+	if err != nil {
+		return err
+	}
+	uid, _ := strconv.Atoi(account.Uid) // numbers on every Unix
+	gid, _ := strconv.Atoi(account.Gid)
+	if fresh, err := prepare(dir, otherThan(dir, uid), "chown -R "+name+": "+dir); !fresh {
+		return err
+	}
+	if err := os.Chown(dir, uid, gid); err != nil {
+		return err
+	}
+	return Close(dir)
+}

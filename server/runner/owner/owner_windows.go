@@ -1,0 +1,103 @@
+package owner
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/sys/windows"
+)
+
+// Self gives this process's account.
+func Self() (*windows.SID, error) {
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return nil, err
+	}
+	return user.User.Sid, nil
+}
+
+// Name spells an account as DOMAIN\NAME, or by its number if it has no name.
+func Name(account *windows.SID) string {
+	name, domain, _, err := account.LookupAccount("")
+	if err != nil {
+		return account.String()
+	}
+	return strings.TrimPrefix(domain+`\`+name, `\`)
+}
+
+// Descriptor gives the SDDL of an object that an account owns and that only it, the system and administrators can open.
+func Descriptor(account *windows.SID, inheritance string) string {
+	return fmt.Sprintf("O:%[1]sD:P(A;%[2]s;FA;;;%[1]s)(A;%[2]s;FA;;;SY)(A;%[2]s;FA;;;BA)", account, inheritance)
+}
+
+// Other names a folder's owner, unless that is this process's account.
+func Other(dir string) string {
+	self, err := Self()
+	if err != nil {
+		return ""
+	}
+	return otherThan(dir, self)
+}
+
+// otherThan takes the group of administrators for nobody: whatever one of them makes or restores belongs to it.
+func otherThan(dir string, account *windows.SID) string {
+	descriptor, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION)
+	if err != nil {
+		return ""
+	}
+	found, _, err := descriptor.Owner()
+	if err != nil || found == nil || found.Equals(account) || found.IsWellKnown(windows.WinBuiltinAdministratorsSid) {
+		return ""
+	}
+	return Name(found)
+}
+
+// Close makes a folder this account's, and closes it and all that is in it to other accounts.
+func Close(dir string) error {
+	self, err := Self()
+	if err != nil {
+		return err
+	}
+	return restrict(dir, self, windows.OWNER_SECURITY_INFORMATION)
+}
+
+func restrict(dir string, account *windows.SID, parts windows.SECURITY_INFORMATION) error {
+	wanted, err := windows.SecurityDescriptorFromString(Descriptor(account, "OICI"))
+	if err != nil {
+		return err
+	}
+	// Setting it visits every file below. The system may have added the flag AI to the list.
+	now, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
+	if err == nil && strings.Replace(now.String(), "D:PAI", "D:P", 1) == wanted.String() {
+		return nil
+	}
+	list, _, err := wanted.DACL()
+	if err != nil {
+		return err
+	}
+	parts |= windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
+	return windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts, account, nil, list, nil)
+}
+
+// Give opens a folder to an account alone, which takes it when it first calls Close. A folder that holds files must
+// not be another account's.
+func Give(dir, name string) error {
+	account, err := lookUp(name)
+	if err != nil {
+		return fmt.Errorf("the account %s: %w", name, err)
+	}
+	other := otherThan(dir, account)
+	if _, err := prepare(dir, other, fmt.Sprintf(`icacls "%s" /setowner *S-1-5-32-544`, dir)); err != nil {
+		return err
+	}
+	return restrict(dir, account, 0)
+}
+
+// lookUp takes a name as services have it.
+func lookUp(name string) (*windows.SID, error) {
+	if strings.EqualFold(name, "LocalSystem") {
+		return windows.CreateWellKnownSid(windows.WinLocalSystemSid)
+	}
+	account, _, _, err := windows.LookupSID("", strings.TrimPrefix(name, `.\`))
+	return account, err
+}

@@ -1,0 +1,113 @@
+package socket
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/Microsoft/go-winio"
+	"golang.org/x/sys/windows"
+
+	"daybreak/server/runner/owner"
+)
+
+const (
+	pipePrefix = `\\.\pipe\daybreak-`
+	bufferSize = 64 << 10
+	// busyLimit ends the wait for a listener that has stopped accepting.
+	busyLimit = 30 * time.Second
+)
+
+type pipe interface{ Fd() uintptr }
+
+// Listen opens a pipe with a random name, and writes that name and the pipe's owner to the file at path. The caller
+// must hold the lock that makes the path its own, and the folder must be closed to other users. Closing the listener
+// leaves the file, which by then may be a successor's.
+func Listen(path string) (net.Listener, error) {
+	self, err := owner.Self()
+	if err != nil {
+		return nil, err
+	}
+	name := rand.Text()
+	listener, err := winio.ListenPipe(pipePrefix+name, &winio.PipeConfig{
+		SecurityDescriptor: owner.Descriptor(self, ""), InputBufferSize: bufferSize, OutputBufferSize: bufferSize,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("pipe for %s: %w", path, err)
+	}
+	if err := os.WriteFile(path, []byte(name+" "+self.String()), 0o600); err != nil {
+		_ = listener.Close()
+		return nil, err
+	}
+	return listener, nil
+}
+
+// Dial connects to the pipe that the file at path names. Any account may take the name of a dead listener's pipe,
+// so nothing is sent until its owner is confirmed.
+func Dial(ctx context.Context, path string) (net.Conn, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	name, expected, _ := strings.Cut(string(content), " ")
+	ctx, cancel := context.WithTimeout(ctx, busyLimit)
+	defer cancel()
+	// At this level the listener learns who calls, and cannot act as them.
+	conn, err := winio.DialPipeAccessImpLevel(ctx, pipePrefix+name, windows.GENERIC_READ|windows.GENERIC_WRITE, winio.PipeImpLevelIdentification)
+	if err != nil {
+		// Whoever may read the file may open the real pipe, so a refusal is no matter of the caller's rights.
+		return nil, fmt.Errorf("pipe of %s: %s", path, err.Error())
+	}
+	if ownerOf(conn) != expected || expected == "" {
+		_ = conn.Close()
+		return nil, fmt.Errorf("the pipe of %s is another account's", path)
+	}
+	return conn, nil
+}
+
+func ownerOf(conn net.Conn) string {
+	descriptor, err := windows.GetSecurityInfo(windows.Handle(conn.(pipe).Fd()), windows.SE_KERNEL_OBJECT, windows.OWNER_SECURITY_INFORMATION)
+	if err != nil {
+		return ""
+	}
+	account, _, err := descriptor.Owner()
+	if err != nil || account == nil {
+		return ""
+	}
+	return account.String()
+}
+
+// Peer names the account at the other end: the owner or an administrator, since nobody else can connect.
+// It knows only once something has been read.
+func Peer(conn net.Conn) string {
+	token := windows.GetCurrentProcessToken()
+	if end, ok := conn.(pipe); ok {
+		if client, err := clientToken(end); err == nil {
+			defer client.Close()
+			token = client
+		}
+	}
+	user, err := token.GetTokenUser()
+	if err != nil {
+		return "?"
+	}
+	return owner.Name(user.User.Sid)
+}
+
+func clientToken(end pipe) (token windows.Token, err error) {
+	runtime.LockOSThread()
+	if done, _, err := windows.NewLazySystemDLL("advapi32.dll").NewProc("ImpersonateNamedPipeClient").Call(end.Fd()); done == 0 {
+		runtime.UnlockOSThread()
+		return 0, err
+	}
+	err = windows.OpenThreadToken(windows.CurrentThread(), windows.TOKEN_QUERY, true, &token)
+	if windows.RevertToSelf() == nil { // or else the thread ends with this goroutine
+		runtime.UnlockOSThread()
+	}
+	return token, err
+}

@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"crypto/rand"
+	"io"
+	"os"
+	"strconv"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+var ownExecutable, _ = os.Executable()
+
+// detach has nothing to drop: a task inherits only the handles that it is given.
+func detach() {}
+
+// announce closes the pipe on which the server waits for the socket.
+func announce() error { return os.Stdout.Close() }
+
+// removeHeld removes a folder in which the caller holds files open. Those can go only once they are closed; the others
+// go first, while the folder's lock is still held.
+func removeHeld(folder string, held ...io.Closer) error {
+	_ = os.RemoveAll(folder)
+	for _, file := range held {
+		_ = file.Close()
+	}
+	return os.RemoveAll(folder)
+}
+
+// bootID changes with each boot. Where the system does not tell, each runner must count as one.
+func bootID() string {
+	var times struct { // SYSTEM_TIMEOFDAY_INFORMATION
+		boot     int64
+		_        [3]int64
+		bootBias int64 // how far changes of the clock have moved boot
+		_        int64
+	}
+	if windows.NtQuerySystemInformation(windows.SystemTimeOfDayInformation, unsafe.Pointer(&times), uint32(unsafe.Sizeof(times)), nil) != nil {
+		return rand.Text()
+	}
+	return strconv.FormatInt(times.boot-times.bootBias, 16)
+}

@@ -1,0 +1,15 @@
+//go:build unix
+
+package tasktype
+
+import (
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"daybreak/server/tasktype/mask"
+)
+
+func consoleCharset() encoding.Encoding { return unicode.UTF8 }
+
+// narrowedSecrets is empty, since programs get the bytes of a secret as they are.
+func narrowedSecrets(map[string]string) *mask.Mask { return nil }

@@ -1,0 +1,127 @@
+// Package dos knows how cmd.exe parses batch files and their arguments, and so which values it would run as code.
+// It does no I/O and works on every system.
+//
+// cmd replaces %NAME% and %1 before it parses a line, so no quoting protects them. It replaces !NAME! after parsing,
+// which is safe unless the line is parsed again.
+package dos
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"daybreak/server/batch"
+)
+
+// maxLine is the most characters that cmd takes in a line or variable.
+const maxLine = 8191
+
+// delimiters part words, for cmd.
+const delimiters = " \t\v\f,;=\u00a0\u3000"
+
+var (
+	// active is what may become code wherever a value is placed before parsing. A lone bracket, as in
+	// "Program Files (x86)", can at worst be a syntax error.
+	active = regexp.MustCompile(`(?i)["%!^&|<>\r\n\x1a]|\)\W*(else|do)\b`)
+	// parsedAgain is a line that hands its text to another round of parsing.
+	parsedAgain = regexp.MustCompile(`(?i)(^|[^|])\|([^|]|$)|(^|[\s@(&|\\"])(call|start|cmd|powershell|pwsh)(\.exe)?[\s":/]|%comspec%|\.(bat|cmd)\b|\bin\s*\(\s*['` + "`]")
+	pipedBlock  = regexp.MustCompile(`(?m)^\s*\)[^|\n]*\|[^|]|[^|]\|\s*\(\s*$`)
+	condition   = regexp.MustCompile(`(?i)(^|[\s@(&|])if[\s/]`)
+	comment     = regexp.MustCompile(`(?i)^[\s@]*(rem\s|::)`)
+)
+
+// CommandLine gives cmd's command line for a batch file and its arguments.
+func CommandLine(args []string) (string, error) {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		found := active.FindString(arg)
+		words[i] = arg
+		if i == 0 || arg == "" || strings.ContainsAny(arg, delimiters+"()") {
+			words[i] = `"` + arg + `"`
+		}
+		switch {
+		case strings.Contains(arg, "/?"): // call would print its help
+			found = "/?"
+		case strings.HasSuffix(words[i], `\"`): // a program that is handed this would read on into the next argument
+			found = `\`
+		}
+		if found != "" {
+			return "", batch.Invalid(batch.Say("dos.argument",
+				"“{argument}” holds {character}, which cannot be passed safely to a batch file; give it as a parameter and read that as !NAME!, or name a program in args",
+				"argument", arg, "character", spell(found)))
+		}
+	}
+	// Without call, some failures of a batch file do not become cmd's exit code.
+	line := `cmd.exe /d /e:on /v:off /s /c "call ` + strings.Join(words, " ") + `"`
+	if length(line) > maxLine {
+		return "", batch.Invalid(batch.Say("dos.line", "the arguments of a batch file are limited to 8,191 characters together; pass large values in a file"))
+	}
+	return line, nil
+}
+
+// CheckValues refuses an environment variable that a script, or one that it calls, could turn into code.
+func CheckValues(script string, values map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value := values[name]
+		if length(name+"="+value) > maxLine {
+			return batch.Invalid(batch.Say("dos.long", "{name} is longer than the 8,191 characters that cmd can read; pass it in a file", "name", name))
+		}
+		found := active.FindString(value)
+		// The value may be a secret, so messages show only what is wrong with it.
+		if found != "" && !readsSafely(script, name) {
+			return batch.Invalid(batch.Say("dos.value",
+				"{name} holds {character}, which cmd could run as code; read it only as !{name}!, on lines without call, start, a pipe or another script, or use args or PowerShell",
+				"name", name, "character", spell(found)))
+		}
+		if strings.ContainsAny(value, delimiters) && inBareCondition(script, name) {
+			return batch.Invalid(batch.Say("dos.condition",
+				"{name} holds several words, which would change the meaning of an if; put it in double quotes there", "name", name))
+		}
+	}
+	return nil
+}
+
+// Delays tells whether a script reads a variable as !NAME!.
+func Delays(script, name string) bool { return reference('!', name).MatchString(script) }
+
+func reference(mark rune, name string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + string(mark) + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `[:` + string(mark) + `]`)
+}
+
+// lines joins the lines that end in a caret, as cmd does.
+func lines(script string) []string {
+	return strings.Split(strings.NewReplacer("^\r\n", "", "^\n", "").Replace(script), "\n")
+}
+
+// readsSafely tells whether a script asks for a variable as !NAME!, and never has it parsed.
+func readsSafely(script, name string) bool {
+	early, late := reference('%', name), reference('!', name)
+	// A bracketed block that is part of a pipe is parsed again, with all of its lines.
+	if early.MatchString(script) || !late.MatchString(script) || pipedBlock.MatchString(script) {
+		return false
+	}
+	return !slices.ContainsFunc(lines(script), func(line string) bool {
+		return late.MatchString(line) && !comment.MatchString(line) && parsedAgain.MatchString(line)
+	})
+}
+
+// inBareCondition tells whether %NAME% stands outside quotes on a line with an if.
+func inBareCondition(script, name string) bool {
+	early := reference('%', name)
+	for _, line := range lines(script) {
+		for _, at := range early.FindAllStringIndex(line, -1) {
+			if before := line[:at[0]]; condition.MatchString(before) && !comment.MatchString(line) && strings.Count(before, `"`)%2 == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func length(text string) int { return len(utf16.Encode([]rune(text))) }
+
+func spell(found string) string {
+	return strings.NewReplacer("\r", `\r`, "\n", `\n`, "\x1a", `\x1a`).Replace(found)
+}

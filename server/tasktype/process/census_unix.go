@@ -1,0 +1,86 @@
+//go:build unix
+
+package process
+
+import (
+	"bytes"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// identity names one process for good: numbers are used again, but not with the same start time.
+type identity struct {
+	pid     int
+	started string
+}
+
+type member struct {
+	identity
+	parent, group int
+}
+
+// roll is the living processes at one time.
+type roll struct {
+	byToken  map[string][]member
+	byGroup  map[int][]member
+	byParent map[int][]member
+}
+
+// census reads the process table. Callers that arrive together share one reading, so that stopping thousands of
+// tasks does not read it thousands of times.
+type census struct {
+	mu    sync.Mutex
+	last  *roll
+	begun time.Time
+	users atomic.Int64
+}
+
+// take gives a roll that was begun after the call.
+func (c *census) take() *roll {
+	asked := time.Now()
+	c.users.Add(1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.last == nil || c.begun.Before(asked) {
+		c.begun = time.Now()
+		if c.last = readRoll(); c.last == nil {
+			time.Sleep(100 * time.Millisecond) // out of descriptors; an empty roll would call everything gone
+		}
+	}
+	taken := c.last
+	if c.users.Add(-1) == 0 {
+		c.last = nil
+	}
+	return taken
+}
+
+func readRoll() *roll {
+	processes, err := everyProcess()
+	if err != nil {
+		return nil
+	}
+	r := &roll{byToken: map[string][]member{}, byGroup: map[int][]member{}, byParent: map[int][]member{}}
+	for _, process := range processes {
+		r.byGroup[process.group] = append(r.byGroup[process.group], process)
+		r.byParent[process.parent] = append(r.byParent[process.parent], process)
+		if token := tokenIn(environmentOf(process.pid)); token != "" {
+			r.byToken[token] = append(r.byToken[token], process)
+		}
+	}
+	return r
+}
+
+func tokenIn(environment []byte) string {
+	for entry := range bytes.SplitSeq(environment, []byte{0}) {
+		if token, found := bytes.CutPrefix(entry, []byte(TokenName+"=")); found {
+			return string(token)
+		}
+	}
+	return ""
+}
+
+func (id identity) living() bool {
+	process, living := inspect(id.pid)
+	return living && process.identity == id
+}
