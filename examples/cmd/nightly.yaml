@@ -1,0 +1,42 @@
+# A small nightly batch for Windows, in cmd's language: each branch delivers payments, which are merged and counted.
+#
+#   daybreak run cmd\nightly.yaml --date 2026-01-31
+variables:
+  - {id: BRANCH, name: Branch codes, type: list, values: [0101, 0102, 0103, 0104]}
+
+commands:
+  - id: nightly_cmd
+    name: Branch payments on Windows
+    dir: ..
+    date_offset: -1
+    params: {ROWS: 100}
+    done_flag: work/cmd/${DATA_YMD}/done.ok
+    tasks:
+      - id: cmd_generate
+        name: Make up the branch's file
+        for_each: [BRANCH]
+        run: |
+          mkdir work\cmd\%DATA_YMD% 2>nul
+          cd work\cmd\%DATA_YMD% || exit /b 1
+          type nul >%BRANCH%.csv
+          for /l %%i in (1,1,%ROWS%) do >>%BRANCH%.csv echo %BRANCH%,%%i
+          echo wrote %ROWS% payments of branch %BRANCH%
+        rollback:
+          run: if exist work\cmd\%DATA_YMD%\%BRANCH%.csv del work\cmd\%DATA_YMD%\%BRANCH%.csv
+
+      - id: cmd_count
+        name: Count the payments
+        after: [cmd_generate]
+        run: |
+          cd work\cmd\%DATA_YMD% || exit /b 1
+          set count=0
+          for %%f in (*.csv) do for /f %%l in (%%f) do set /a count+=1
+          >>"%DAYBREAK_OUTPUT%" echo rows=%count%
+        success: exit_code == 0 and int(out["rows"]) > 0
+
+      - id: cmd_report
+        name: Report the total
+        after: [cmd_count]
+        parameters:
+          - {name: TOTAL, value: "${cmd_count.rows}"}
+        run: echo %TOTAL% payments on %DATA_DATE%

@@ -1,0 +1,56 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// EnvFile is the file in the data folder whose NAME=value lines are added to a service's environment.
+const EnvFile = "service.env"
+
+// Verb runs until ctx ends, and tells whether it ended well.
+type Verb func(ctx context.Context, log io.Writer) bool
+
+func (verb Verb) withEnvironment(ctx context.Context, data string, log io.Writer) bool {
+	if err := loadEnvironment(filepath.Join(data, EnvFile)); err != nil {
+		fmt.Fprintln(log, "daybreak:", err)
+		return false
+	}
+	return verb(ctx, log)
+}
+
+var assignment = regexp.MustCompile(`^([A-Za-z_]\w*)\s*=\s*(?:"(.*)"|'(.*)'|(.*))$`)
+
+// loadEnvironment expands nothing, since the values are mostly passwords.
+func loadEnvironment(path string) error {
+	raw, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(raw))
+	if err != nil {
+		return fmt.Errorf("%s: save it as UTF-8", path)
+	}
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		if match := assignment.FindStringSubmatch(line); match == nil || os.Setenv(match[1], match[2]+match[3]+match[4]) != nil {
+			return fmt.Errorf("%s:%d: write NAME=value", path, i+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"daybreak/server/app/service"
+)
+
+func (c *cli) service() *cobra.Command {
+	var name string
+	control := func(action, short, done string) *cobra.Command {
+		return c.verb(action, short, func(context.Context, []string) error {
+			state, err := service.Control(name, action)
+			if err != nil {
+				return err
+			}
+			return c.say(map[string]string{"name": name, "state": state}, "The service %s is %s.%s", name, state, done)
+		})
+	}
+	const spared = " Running tasks go on."
+	cmd := group("service", "Run the server or an agent as a service of systemd or Windows", c.installService(&name), c.runService(&name),
+		control("uninstall", "Stop the service and remove it; its data folder stays", spared),
+		control("start", "Start the service", ""),
+		control("stop", "Stop the service; running tasks go on", spared),
+		control("restart", "Restart the service; running tasks go on", ""),
+		control("status", "Print whether the service is installed and running", ""))
+	cmd.PersistentFlags().StringVar(&name, "name", service.DefaultName, "the service's `NAME`")
+	return cmd
+}
+
+func (c *cli) installService(name *string) *cobra.Command {
+	var spec service.Spec
+	var piped, dryRun bool
+	cmd := c.verb("install VERB [FLAG…]", "Install serve or agent, with its flags, as a service that starts at boot", func(_ context.Context, args []string) (err error) {
+		if spec.Args, err = c.serviceArguments(args); err != nil {
+			return err
+		}
+		spec.Name, spec.Data = *name, c.dataDir()
+		if dryRun {
+			text, err := spec.Definition()
+			if err != nil {
+				return err
+			}
+			return c.print(map[string]string{"name": *name, "definition": text}, func() { c.out.document(text) })
+		}
+		if piped {
+			if spec.Password, err = c.readPassword(true); err != nil {
+				return err
+			}
+		}
+		if err := spec.Install(); err != nil {
+			return err
+		}
+		return c.say(map[string]string{"name": *name, "state": service.Stopped},
+			"Installed the service %s. Start it with: daybreak service start --name %[1]s", *name)
+	})
+	cmd.Example = "  daybreak service install --user daybreak serve --data /var/lib/daybreak --listen 127.0.0.1:8080"
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"serve", "agent"}, cobra.ShellCompDirectiveNoFileComp)
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // the flags after the verb are its own
+	flags.StringVar(&spec.User, "user", "", "the OS `ACCOUNT` that runs the service and its tasks")
+	flags.BoolVar(&piped, "password-stdin", false, "read the Windows account's password from standard input")
+	flags.BoolVar(&dryRun, "dry-run", false, "print the service's definition and change nothing")
+	requireFlags(cmd, "user")
+	return cmd
+}
+
+// serviceArguments checks a verb's command line, and gives it in a form that works from any folder.
+func (c *cli) serviceArguments(args []string) ([]string, error) {
+	verb, _, err := c.root.Find(args[:1])
+	if err != nil || !slices.Contains([]string{"serve", "agent"}, args[0]) {
+		return nil, fmt.Errorf("a service runs serve or agent, not %q", args[0])
+	}
+	if err := verb.ParseFlags(args[1:]); err != nil {
+		return nil, fmt.Errorf("%w; see %s --help", err, verb.CommandPath())
+	}
+	flags := verb.Flags()
+	if err := errors.Join(verb.ValidateArgs(flags.Args()), verb.ValidateFlagGroups(), verb.ValidateRequiredFlags()); err != nil {
+		return nil, err
+	}
+	if c.data == "" {
+		return nil, errors.New("give the service its folder with --data DIR")
+	}
+	line := []string{args[0]}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed || flag.Name == "json" || err != nil {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for i := 0; i < len(values) && err == nil; i++ {
+			values[i], err = serviceValue(flag, values[i])
+			line = append(line, "--"+flag.Name+"="+values[i])
+		}
+	})
+	return append(line, flags.Args()...), err
+}
+
+var secretFlag = regexp.MustCompile(`token|join|password|secret`)
+
+func serviceValue(flag *pflag.Flag, value string) (string, error) {
+	if kind, _ := pflag.UnquoteUsage(flag); kind == "FILE" || kind == "DIR" {
+		return filepath.Abs(value)
+	}
+	secret := secretFlag.MatchString(flag.Name) || strings.Contains(value, "password=")
+	if strings.Contains(value, "://") {
+		address, err := url.Parse(value)
+		if secret = secret || err != nil; err == nil && !secret {
+			_, secret = address.User.Password()
+		}
+	}
+	if secret {
+		return "", fmt.Errorf("every account could read the secret in --%s; leave it out, and set its environment variable in the data folder's %s",
+			flag.Name, service.EnvFile)
+	}
+	return value, nil
+}
+
+// runService is what an installed service starts.
+func (c *cli) runService(name *string) *cobra.Command {
+	cmd := c.verb("run VERB [FLAG…]", "Run a verb for the service manager", func(ctx context.Context, args []string) error {
+		if _, err := c.serviceArguments(args); err != nil {
+			return err
+		}
+		if !service.Run(ctx, *name, c.dataDir(), func(ctx context.Context, log io.Writer) bool {
+			return Main(ctx, c.version, args, os.Stdin, log, log) == exitDone
+		}) {
+			return errNotAsAsked
+		}
+		return nil
+	})
+	cmd.Flags().SetInterspersed(false)
+	cmd.Hidden = true
+	return cmd
+}
