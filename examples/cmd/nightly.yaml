@@ -16,8 +16,9 @@ commands:
         name: Make up the branch's file
         for_each: [BRANCH]
         run: |
-          mkdir work\cmd\%DATA_YMD% 2>nul
-          cd work\cmd\%DATA_YMD% || exit /b 1
+          if not exist work\cmd\%DATA_YMD% mkdir work\cmd\%DATA_YMD% 2>nul
+          cd work\cmd\%DATA_YMD%
+          if errorlevel 1 exit /b 1
           type nul >%BRANCH%.csv
           for /l %%i in (1,1,%ROWS%) do >>%BRANCH%.csv echo %BRANCH%,%%i
           echo wrote %ROWS% payments of branch %BRANCH%
@@ -25,12 +26,15 @@ commands:
           run: if exist work\cmd\%DATA_YMD%\%BRANCH%.csv del work\cmd\%DATA_YMD%\%BRANCH%.csv
 
       - id: cmd_count
-        name: Count the payments
+        name: Merge and count the payments
         after: [cmd_generate]
         run: |
-          cd work\cmd\%DATA_YMD% || exit /b 1
+          cd work\cmd\%DATA_YMD%
+          if errorlevel 1 exit /b 1
+          type nul >payments.all
+          for %%f in (*.csv) do type %%f >>payments.all
           set count=0
-          for %%f in (*.csv) do for /f %%l in (%%f) do set /a count+=1
+          for /f %%l in (payments.all) do set /a count+=1
           >>"%DAYBREAK_OUTPUT%" echo rows=%count%
         success: exit_code == 0 and int(out["rows"]) > 0
 

@@ -47,7 +47,10 @@ func (c *cli) installService(name *string) *cobra.Command {
 		if spec.Args, err = c.serviceArguments(args); err != nil {
 			return err
 		}
-		spec.Name, spec.Data = *name, c.dataDir()
+		spec.Name = *name
+		if spec.Data, err = filepath.Abs(c.data); err != nil {
+			return err
+		}
 		if dryRun {
 			text, err := spec.Definition()
 			if err != nil {

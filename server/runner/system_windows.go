@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"unsafe"
 
@@ -21,11 +22,22 @@ func announce() error { return os.Stdout.Close() }
 // removeHeld removes a folder in which the caller holds files open. Those can go only once they are closed; the others
 // go first, while the folder's lock is still held.
 func removeHeld(folder string, held ...io.Closer) error {
-	_ = os.RemoveAll(folder)
+	_ = removeTree(folder)
 	for _, file := range held {
 		_ = file.Close()
 	}
-	return os.RemoveAll(folder)
+	return removeTree(folder)
+}
+
+// removeTree stands in for os.RemoveAll, whose way of deleting Wine 8 lacks.
+func removeTree(path string) error {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			_ = removeTree(filepath.Join(path, entry.Name())) // what stays makes the folder's removal fail
+		}
+	}
+	return os.Remove(path)
 }
 
 // bootID changes with each boot. Where the system does not tell, each runner must count as one.

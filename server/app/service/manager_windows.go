@@ -10,6 +10,7 @@ import (
 
 	"github.com/kardianos/service"
 	"golang.org/x/sys/windows"
+	"golang.org/x/sys/windows/svc"
 )
 
 const (
@@ -41,42 +42,44 @@ func Run(ctx context.Context, name, data string, verb Verb) bool {
 	defer log.Close()
 	_ = debug.SetCrashOutput(log, debug.CrashOptions{})
 
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	ended, outcome := make(chan struct{}), make(chan bool, 2)
-	managed, err := service.New(hooks{
-		start: func() {
-			well := verb.withEnvironment(ctx, data, log)
-			if ctx.Err() == nil {
-				outcome <- well
-			}
-			close(ended)
-		},
-		stop: func() {
-			stop()
-			<-ended
-		},
-	}, &service.Config{Name: name})
+	h := handler{ctx: ctx, run: func(ctx context.Context) bool { return verb.withEnvironment(ctx, data, log) }, outcome: make(chan bool, 2)}
 	go func() {
-		if err == nil {
-			err = managed.Run()
-		}
+		err := svc.Run(name, h)
 		if err != nil {
 			fmt.Fprintln(log, "daybreak:", err)
 		}
-		outcome <- err == nil
+		h.outcome <- err == nil
 	}()
-	return <-outcome
+	return <-h.outcome
 }
 
-type hooks struct{ start, stop func() }
-
-func (h hooks) Start(service.Service) error {
-	go h.start()
-	return nil
+// handler answers the service manager.
+type handler struct {
+	ctx     context.Context
+	run     func(context.Context) bool
+	outcome chan bool
 }
 
-func (h hooks) Stop(service.Service) error {
-	h.stop()
-	return nil
+func (h handler) Execute(_ []string, requests <-chan svc.ChangeRequest, status chan<- svc.Status) (ownCode bool, code uint32) {
+	ctx, stop := context.WithCancel(h.ctx)
+	defer stop()
+	ended := make(chan bool, 1)
+	go func() { ended <- h.run(ctx) }()
+	status <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown}
+	for {
+		select {
+		case well := <-ended:
+			if ctx.Err() != nil {
+				return false, 0
+			}
+			h.outcome <- well
+		case request := <-requests:
+			if request.Cmd == svc.Interrogate {
+				status <- request.CurrentStatus
+				continue
+			}
+			status <- svc.Status{State: svc.StopPending, WaitHint: 20_000}
+			stop()
+		}
+	}
 }

@@ -2,8 +2,10 @@ package owner
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
+	"github.com/Microsoft/go-winio"
 	"golang.org/x/sys/windows"
 )
 
@@ -58,16 +60,20 @@ func Close(dir string) error {
 	if err != nil {
 		return err
 	}
-	return restrict(dir, self, windows.OWNER_SECURITY_INFORMATION)
+	return restrict(dir, self)
 }
 
-func restrict(dir string, account *windows.SID, parts windows.SECURITY_INFORMATION) error {
+func restrict(dir string, account *windows.SID) error {
+	if filepath.Dir(dir) == dir {
+		return fmt.Errorf("%s is a whole drive; name a folder of Daybreak's own", dir)
+	}
+	const parts = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION
 	wanted, err := windows.SecurityDescriptorFromString(Descriptor(account, "OICI"))
 	if err != nil {
 		return err
 	}
 	// Setting it visits every file below. The system may have added the flag AI to the list.
-	now, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
+	now, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts)
 	if err == nil && strings.Replace(now.String(), "D:PAI", "D:P", 1) == wanted.String() {
 		return nil
 	}
@@ -75,12 +81,19 @@ func restrict(dir string, account *windows.SID, parts windows.SECURITY_INFORMATI
 	if err != nil {
 		return err
 	}
-	parts |= windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	return windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts, account, nil, list, nil)
+	if err := windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts|windows.PROTECTED_DACL_SECURITY_INFORMATION, account, nil, list, nil); err != nil {
+		return err
+	}
+	// Wine has merged the parent's entries in all the same. This call never does, and reaches only the folder itself.
+	folder, err := windows.CreateFile(windows.StringToUTF16Ptr(dir), windows.WRITE_DAC, 0, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(folder)
+	return windows.SetKernelObjectSecurity(folder, windows.DACL_SECURITY_INFORMATION, wanted)
 }
 
-// Give opens a folder to an account alone, which takes it when it first calls Close. A folder that holds files must
-// not be another account's.
+// Give makes a folder an account's own. One that holds files must not be another account's.
 func Give(dir, name string) error {
 	account, err := lookUp(name)
 	if err != nil {
@@ -90,7 +103,8 @@ func Give(dir, name string) error {
 	if _, err := prepare(dir, other, fmt.Sprintf(`icacls "%s" /setowner *S-1-5-32-544`, dir)); err != nil {
 		return err
 	}
-	return restrict(dir, account, 0)
+	// Naming another account as the owner takes a privilege that administrators hold.
+	return winio.RunWithPrivilege(winio.SeRestorePrivilege, func() error { return restrict(dir, account) })
 }
 
 // lookUp takes a name as services have it.

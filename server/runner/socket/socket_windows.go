@@ -40,6 +40,11 @@ func Listen(path string) (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pipe for %s: %w", path, err)
 	}
+	// The library holds the name with a first instance that it never reads. Windows lets no client reach that one;
+	// Wine does, so it is used up here.
+	if first, err := windows.CreateFile(windows.StringToUTF16Ptr(pipePrefix+name), windows.GENERIC_READ, 0, nil, windows.OPEN_EXISTING, 0, 0); err == nil {
+		_ = windows.CloseHandle(first)
+	}
 	if err := os.WriteFile(path, []byte(name+" "+self.String()), 0o600); err != nil {
 		_ = listener.Close()
 		return nil, err

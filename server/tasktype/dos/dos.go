@@ -18,6 +18,10 @@ import (
 // maxLine is the most characters that cmd takes in a line or variable.
 const maxLine = 8191
 
+// passExitCode follows a batch file, since cmd alone reports 0 for some of its failures, such as an exit /b inside
+// brackets. Wine's bare exit always reports 0, so there the code is read from the variable, which a script can falsify.
+const passExitCode = ` & (if not defined WINECONFIGDIR exit) & call exit %^errorlevel%`
+
 // delimiters part words, for cmd.
 const delimiters = " \t\v\f,;=\u00a0\u3000"
 
@@ -41,10 +45,7 @@ func CommandLine(args []string) (string, error) {
 		if i == 0 || arg == "" || strings.ContainsAny(arg, delimiters+"()") {
 			words[i] = `"` + arg + `"`
 		}
-		switch {
-		case strings.Contains(arg, "/?"): // call would print its help
-			found = "/?"
-		case strings.HasSuffix(words[i], `\"`): // a program that is handed this would read on into the next argument
+		if strings.HasSuffix(words[i], `\"`) { // a program that is handed this would read on into the next argument
 			found = `\`
 		}
 		if found != "" {
@@ -53,8 +54,7 @@ func CommandLine(args []string) (string, error) {
 				"argument", arg, "character", spell(found)))
 		}
 	}
-	// Without call, some failures of a batch file do not become cmd's exit code.
-	line := `cmd.exe /d /e:on /v:off /s /c "call ` + strings.Join(words, " ") + `"`
+	line := `cmd.exe /d /e:on /v:off /s /c "` + strings.Join(words, " ") + passExitCode + `"`
 	if length(line) > maxLine {
 		return "", batch.Invalid(batch.Say("dos.line", "the arguments of a batch file are limited to 8,191 characters together; pass large values in a file"))
 	}
