@@ -116,7 +116,7 @@ func TestRestartingTheServiceSparesItsTasks(t *testing.T) {
 	assert.Equal(t, new(7), site.Run(1, "wait", "1").Task("job").ExitCode)
 	assert.Equal(t, "good evening", logOf(site, "job"))
 
-	assert.Contains(t, site.Do("service", "status"), "is running")
+	assert.Contains(t, site.Do("service", "status"), ": running")
 	site.Do("service", "uninstall")
-	assert.Contains(t, site.Do("service", "status"), "is not installed")
+	assert.Contains(t, site.Do("service", "status"), ": not installed")
 }

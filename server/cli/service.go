@@ -20,22 +20,22 @@ import (
 
 func (c *cli) service() *cobra.Command {
 	var name string
-	control := func(action, short, done string) *cobra.Command {
+	control := func(action, short string) *cobra.Command {
 		return c.verb(action, short, func(context.Context, []string) error {
 			state, err := service.Control(name, action)
 			if err != nil {
 				return err
 			}
-			return c.say(map[string]string{"name": name, "state": state}, "The service %s is %s.%s", name, state, done)
+			return c.say(map[string]string{"name": name, "state": state}, "Service %s: %s", name, state)
 		})
 	}
-	const spared = " Running tasks go on."
-	cmd := group("service", "Run the server or an agent as a service of systemd or Windows", c.installService(&name), c.runService(&name),
-		control("uninstall", "Stop the service and remove it; its data folder stays", spared),
-		control("start", "Start the service", ""),
-		control("stop", "Stop the service; running tasks go on", spared),
-		control("restart", "Restart the service; running tasks go on", ""),
-		control("status", "Print whether the service is installed and running", ""))
+	cmd := group("service", "Run the server or an agent as a service of systemd or Windows", c.installService(&name),
+		control("uninstall", "Stop the service and remove it; its data folder and running tasks stay"),
+		control("start", "Start the service"),
+		control("stop", "Stop the service; running tasks go on"),
+		control("restart", "Restart the service; running tasks go on"),
+		control("status", "Print whether the service is installed and running"))
+	cmd.AddCommand(c.runService(&name))
 	cmd.PersistentFlags().StringVar(&name, "name", service.DefaultName, "the service's `NAME`")
 	return cmd
 }

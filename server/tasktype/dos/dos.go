@@ -41,6 +41,9 @@ func CommandLine(args []string) (string, error) {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		found := active.FindString(arg)
+		if i == 0 && !strings.Contains(arg, "%") { // an existing file, in quotes
+			found = ""
+		}
 		words[i] = arg
 		if i == 0 || arg == "" || strings.ContainsAny(arg, delimiters+"()") {
 			words[i] = `"` + arg + `"`

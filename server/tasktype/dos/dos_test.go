@@ -19,9 +19,9 @@ func codeOf(err error) string {
 }
 
 func TestArgumentsAreQuotedOrRefused(t *testing.T) {
-	line, err := dos.CommandLine([]string{`C:\etl\load.bat`, "/d", "", "a=b", `C:\Program Files (x86)`, `D:\in\`, "日终"})
+	line, err := dos.CommandLine([]string{`C:\R&D\load.bat`, "/d", "", "a=b", `C:\Program Files (x86)`, `D:\in\`, "日终"})
 	require.NoError(t, err)
-	assert.Contains(t, line, ` /v:off /s /c ""C:\etl\load.bat" /d "" "a=b" "C:\Program Files (x86)" D:\in\ 日终 & `)
+	assert.Contains(t, line, ` /v:off /s /c ""C:\R&D\load.bat" /d "" "a=b" "C:\Program Files (x86)" D:\in\ 日终 & `)
 
 	for _, arg := range []string{`a&b`, `a|b`, `a>b`, `<a`, `"`, `%PATH%`, `!a!`, `^`, "a\nb", "a\rb", `a) else (b`, `D:\my files\`} {
 		_, err := dos.CommandLine([]string{"load.bat", arg})
