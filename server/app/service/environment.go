@@ -30,7 +30,10 @@ func (verb Verb) withEnvironment(ctx context.Context, data string, log io.Writer
 	return verb(ctx, log)
 }
 
-var assignment = regexp.MustCompile(`^([A-Za-z_]\w*)\s*=\s*(?:"(.*)"|'(.*)'|(.*))$`)
+var (
+	assignment = regexp.MustCompile(`^([A-Za-z_]\w*)\s*=\s*(?:"(.*)"|'(.*)'|(.*))$`)
+	comment    = regexp.MustCompile(`\s#`)
+)
 
 // loadEnvironment expands nothing, since the values are mostly passwords.
 func loadEnvironment(path string) error {
@@ -48,7 +51,10 @@ func loadEnvironment(path string) error {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if match := assignment.FindStringSubmatch(line); match == nil || os.Setenv(match[1], match[2]+match[3]+match[4]) != nil {
+		switch match := assignment.FindStringSubmatch(line); {
+		case match != nil && comment.MatchString(match[4]):
+			return fmt.Errorf("%s:%d: give a comment its own line, or put a value that holds # in quotes", path, i+1)
+		case match == nil || os.Setenv(match[1], match[2]+match[3]+match[4]) != nil:
 			return fmt.Errorf("%s:%d: write NAME=value", path, i+1)
 		}
 	}

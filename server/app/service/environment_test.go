@@ -26,5 +26,6 @@ func TestTheEnvironmentFileAsPeopleSaveIt(t *testing.T) {
 		assert.Equal(t, []string{"p$a#ss=口令", " b "}, []string{os.Getenv("A"), os.Getenv("B")})
 	}
 	assert.EqualError(t, load("A=1\nsesame\n"), path+":2: write NAME=value")
+	assert.ErrorContains(t, load("A=1 # checked"), "its own line")
 	assert.ErrorContains(t, load("A=\xbf\xda"), "save it as UTF-8")
 }
