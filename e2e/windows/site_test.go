@@ -20,7 +20,7 @@ func newSite(t *testing.T) *harness.Site {
 	t.Cleanup(func() {
 		if t.Failed() {
 			logs, _ := filepath.Glob(site.Path("data/runners/*/runner.log"))
-			for _, path := range append(logs, site.Path("stderr.log")) {
+			for _, path := range append(logs, site.Path("stderr.log"), site.Path("data/service.log")) {
 				content, _ := os.ReadFile(path)
 				t.Logf("%s:\n%s", path, content)
 			}
@@ -28,6 +28,9 @@ func newSite(t *testing.T) *harness.Site {
 	})
 	return site
 }
+
+// pathOf gives a site's working folder as Windows spells it.
+func pathOf(site *harness.Site) string { return "Z:" + strings.ReplaceAll(site.Dir, "/", `\`) }
 
 // logOf gives a task's log in run 1, with plain line endings.
 func logOf(site *harness.Site, task string) string {

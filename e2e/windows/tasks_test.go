@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -109,12 +108,11 @@ commands:
 func TestFilesInAnyLetterCaseAndOnlyOnceWhole(t *testing.T) {
 	site := newSite(t)
 	site.Serve()
-	root := "Z:" + strings.ReplaceAll(site.Dir, "/", `\`)
 	site.Apply(`
 commands:
   - id: c
     triggers: [{type: directory, path: in, pattern: "*.csv"}]
-    done_flag: '` + root + `\out\done.ok'
+    done_flag: '` + pathOf(site) + `\out\done.ok'
     tasks:
       - {id: load, start_flag: 'in\core.ok', run: 'type "%TRIGGER_FILE%"'}
 `)

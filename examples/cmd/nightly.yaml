@@ -12,11 +12,15 @@ commands:
     params: {ROWS: 100}
     done_flag: work/cmd/${DATA_YMD}/done.ok
     tasks:
+      - id: cmd_prepare
+        name: Make the day's folder
+        run: if not exist work\cmd\%DATA_YMD% mkdir work\cmd\%DATA_YMD%
+
       - id: cmd_generate
         name: Make up the branch's file
+        after: [cmd_prepare]
         for_each: [BRANCH]
         run: |
-          if not exist work\cmd\%DATA_YMD% mkdir work\cmd\%DATA_YMD% 2>nul
           cd work\cmd\%DATA_YMD%
           if errorlevel 1 exit /b 1
           type nul >%BRANCH%.csv
