@@ -25,7 +25,7 @@ func (s *Spawner) tree(token string, group int) *tree {
 
 // refresh finds the members and tells whether there are any. One empty roll proves nothing: a process may have
 // forked and exited while it was read.
-func (t *tree) refresh() bool { return t.gather() || t.gather() }
+func (t *tree) refresh() bool { return t.gather() || t.gather() } //nolint:staticcheck // each call takes a new roll
 
 func (t *tree) gather() bool {
 	roll := t.census.take()
