@@ -5,6 +5,7 @@ LINTER ?= $(or $(shell command -v golangci-lint),bin/golangci-lint)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LISTEN ?= 127.0.0.1:8080
 DATA ?= data
+PREFIX ?= /usr/local
 
 # Not ./..., which would walk frontend/node_modules.
 PACKAGES := ./api/... ./db/... ./server/... ./e2e/... ./frontend
@@ -13,12 +14,21 @@ MODULES := frontend/node_modules/.package-lock.json
 WITH_BINARY := DAYBREAK_BIN='$(CURDIR)/bin/daybreak'
 SPA := frontend/dist/index.html
 
-.PHONY: build run test tools lint generated test-go test-web chaos generate bench clean
+.PHONY: build install dist test-windows run test tools lint generated test-go test-web chaos generate bench clean
 .NOTPARALLEL:
 
 ## build: the web app and bin/daybreak, which embeds it
 build: $(SPA)
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/daybreak ./server/cmd/daybreak
+
+## install: the binary into PREFIX/bin
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/daybreak '$(DESTDIR)$(PREFIX)/bin/daybreak'
+
+## dist: release archives and their checksums in dist/; TARGETS='linux/amd64' picks some
+dist: $(SPA)
+	@.ci/dist '$(VERSION)' $(TARGETS)
 
 ## run: serve, load the examples and start the example batch
 run: build
@@ -48,6 +58,10 @@ test-web: build
 chaos: build
 	$(WITH_BINARY) CHAOS_FAULTS=500 CHAOS_SEED=$(SEED) go test -count=1 -trimpath -timeout 1h -v ./e2e/chaos
 
+## test-windows: the Windows binary under Wine; not part of test
+test-windows:
+	@e2e/windows/run
+
 ## generate: the Go and TypeScript code that follows from openapi.yaml
 generate: $(MODULES)
 	go generate ./api
@@ -63,7 +77,7 @@ ifneq ($(filter web,$(or $(ONLY),web)),)
 endif
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 $(MODULES): frontend/package-lock.json
 	$(NPM) ci --no-audit --no-fund

@@ -29,11 +29,9 @@ func openBlank(ctx context.Context, config Config) (*blank, error) {
 }
 
 func (b *blank) dial() (net.Conn, error) {
-	near, far, err := socketPair()
-	if err == nil {
-		_ = b.http.Serve(&oneConnection{conn: far}) // returns at once, and serves the connection in the background
-	}
-	return near, err
+	near, far := net.Pipe()
+	_ = b.http.Serve(&oneConnection{conn: far}) // returns at once, and serves the connection in the background
+	return near, nil
 }
 
 func (b *blank) close() {

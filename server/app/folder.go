@@ -15,6 +15,7 @@ import (
 
 	"daybreak/server/batch"
 	"daybreak/server/catalog"
+	"daybreak/server/runner/owner"
 	"daybreak/server/store"
 )
 
@@ -76,13 +77,10 @@ func makeFolder(dir string) error {
 		return fmt.Errorf("%s is shared between accounts; name a folder of Daybreak's own, such as %s", dir, filepath.Join(dir, "daybreak"))
 	}
 	// Files made by root in a service account's folder would lock that account out.
-	if owner := otherOwner(info); owner != "" && hasData(dir) {
-		return fmt.Errorf("the data folder %s belongs to %s; start its server as that account", dir, owner)
+	if other := owner.Other(dir); other != "" {
+		return fmt.Errorf("the data folder %s belongs to %s; start its server as that account", dir, other)
 	}
-	if info.Mode().Perm()&0o077 == 0 {
-		return nil
-	}
-	if err := os.Chmod(dir, 0o700); err != nil {
+	if err := owner.Close(dir); err != nil {
 		return fmt.Errorf("closing the data folder to other accounts: %w", err)
 	}
 	return nil

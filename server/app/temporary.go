@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"daybreak/server/batch"
+	"daybreak/server/tasktype/process"
 )
 
 // startReport is all that a temporary server writes on its standard output.
@@ -55,7 +56,7 @@ func spawnTemporary(ctx context.Context, executable, dir string) (io.Closer, err
 	}
 	defer log.Close()
 	command := exec.Command(executable, "serve", "--temporary", "--data", dir)
-	command.Dir, command.Stderr, command.SysProcAttr = dir, log, detached()
+	command.Dir, command.Stderr, command.SysProcAttr = dir, log, process.Detached()
 	lifeline, inErr := command.StdinPipe()
 	output, outErr := command.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {

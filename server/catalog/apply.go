@@ -82,7 +82,7 @@ func (r *reading) decode(document *schema.Document) *source {
 // anchor makes the commands' folders start from the file's.
 func (s *source) anchor(dir string) {
 	for i := range s.defs.Commands {
-		if command := &s.defs.Commands[i]; dir != "" && !filepath.IsAbs(command.Dir) {
+		if command := &s.defs.Commands[i]; dir != "" && !batch.IsAbsolute(command.Dir) {
 			command.Dir = filepath.Join(dir, command.Dir)
 		}
 	}

@@ -86,6 +86,7 @@ RUN is a run's number or COMMAND@DATE. Exit codes: 0 done; 1 the awaited run did
 	section("Monitor and history:", c.monitor(), c.forecast(), c.alarms(), c.alerts(), c.history(), c.events(), c.outcomes(), c.audit())
 	section("Server:", c.serve(), c.system(), c.settings(), c.pause(true), c.pause(false), c.user(), c.token(), c.agent(), c.natsConfig())
 	section("Upkeep:", c.doctor(), c.backup(), c.restoreBackup(), c.moveStore())
+	section("Set up:", c.initExample(), c.service())
 	root.AddCommand(c.runner())
 	return root
 }

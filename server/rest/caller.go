@@ -4,9 +4,8 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"os/user"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/labstack/echo/v4"
 
@@ -14,6 +13,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/auth"
 	"daybreak/server/batch"
+	"daybreak/server/runner/socket"
 )
 
 const (
@@ -88,26 +88,21 @@ func credential(request *http.Request) (token string, explicit bool) {
 
 // NotePeer is the ConnContext of the owner-only socket's server. It notes the OS account at the other end.
 func NotePeer(ctx context.Context, conn net.Conn) context.Context {
-	socket, ok := conn.(*net.UnixConn)
-	if !ok {
-		return ctx
-	}
-	account := strconv.Itoa(peerID(socket))
-	if known, err := user.LookupId(account); err == nil {
-		account = known.Username
-	}
-	return WithAccount(ctx, account)
+	// Windows tells only once the client has sent something.
+	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() string { return socket.Peer(conn) }))
 }
 
 // WithAccount marks a request as coming through a server's socket from an account of its host.
 func WithAccount(ctx context.Context, account string) context.Context {
-	return context.WithValue(ctx, peerKey{}, account)
+	return context.WithValue(ctx, peerKey{}, func() string { return account })
 }
 
 // Account gives that account, or "" for a request from the network.
 func Account(ctx context.Context) string {
-	account, _ := ctx.Value(peerKey{}).(string)
-	return account
+	if account, ok := ctx.Value(peerKey{}).(func() string); ok {
+		return account()
+	}
+	return ""
 }
 
 func identifyPeer(next echo.HandlerFunc) echo.HandlerFunc {

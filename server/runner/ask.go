@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"time"
 
 	"daybreak/api/types"
@@ -24,7 +23,8 @@ type ask struct {
 
 // WatchFile names one file.
 func WatchFile(dir, path string) Watch {
-	return Watch{Dir: dir, Folder: filepath.Dir(path), Pattern: files.Escape(filepath.Base(path))}
+	folder, name := batch.SplitPath(dir, path)
+	return Watch{Dir: dir, Folder: folder, Pattern: files.Escape(name)}
 }
 
 // Watch returns at once. Until ctx ends it calls found for each settled file that matches, those already there too,

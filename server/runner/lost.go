@@ -58,7 +58,7 @@ func (r *runner) inheritFrom(folder string) error {
 	if err := r.journal.Trouble(); err != nil {
 		return err
 	}
-	return os.RemoveAll(folder)
+	return removeHeld(folder, root, lock)
 }
 
 func (r *runner) trace(ticket batch.Ticket) {

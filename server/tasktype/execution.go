@@ -1,9 +1,7 @@
 package tasktype
 
 import (
-	"cmp"
 	"io"
-	"path/filepath"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
@@ -95,19 +93,15 @@ func (x *Execution) Path(path string) string { return Within(x.Dir, path) }
 // The caller may change any field before it passes the result to x.Processes.Run.
 func (x *Execution) Program(args ...string) process.Program {
 	return process.Program{
-		Args:   args,
-		Dir:    x.Dir,
-		Env:    x.environ(),
-		Token:  x.Job.Token,
-		Grace:  x.Job.StopGrace,
-		Output: x.Decoding(x.Log),
+		Args:      args,
+		Dir:       x.Dir,
+		Env:       x.environ(),
+		Inherited: x.Env.Base(),
+		Token:     x.Job.Token,
+		Grace:     x.Job.StopGrace,
+		Output:    x.Decoding(x.Log),
 	}
 }
 
 // Within gives path if it is absolute, and otherwise places it in base.
-func Within(base, path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return cmp.Or(path, base)
-	}
-	return filepath.Join(base, path)
-}
+func Within(base, path string) string { return process.Within(base, path) }

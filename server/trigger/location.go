@@ -3,7 +3,6 @@ package trigger
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func (l *location) templates() (folder, pattern string) {
 	if l.trigger.Type == types.TriggerTypeDirectory {
 		return l.trigger.Path, cmp.Or(l.trigger.Pattern, "*")
 	}
-	folder, name := path.Split(filepath.ToSlash(l.trigger.Path))
+	folder, name := batch.SplitPath(l.command.Dir, l.trigger.Path)
 	return folder, strings.NewReplacer(`[`, `\[`, `\`, `\\`).Replace(name)
 }
 
@@ -131,7 +130,7 @@ func (l *location) dateOf(watch runner.Watch, name string, current calendar.Date
 	}
 	fits := func(date calendar.Date) bool {
 		dated, err := l.expand(pattern, date, false)
-		matches, _ := path.Match(path.Base(dated), name)
+		matches, _ := path.Match(strings.ToLower(path.Base(dated)), strings.ToLower(name)) // where case matters, the watch has seen to it
 		if err != nil || !matches {
 			return false
 		}

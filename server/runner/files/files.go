@@ -51,7 +51,7 @@ func literal(pattern string) (string, bool) {
 		}
 		name = append(name, pattern[i])
 	}
-	return string(name), len(name) > 0
+	return fold(string(name)), len(name) > 0
 }
 
 // matches follows the shell in passing over hidden names, which is where transfers in progress live.
@@ -60,7 +60,7 @@ func matches(pattern, name string) bool {
 	if strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") {
 		return false
 	}
-	matched, _ := path.Match(pattern, name)
+	matched, _ := path.Match(fold(pattern), fold(name))
 	return matched || pattern == ""
 }
 
@@ -69,12 +69,16 @@ func absent(err error) bool {
 }
 
 func readNames(folder string) ([]string, error) {
-	file, err := os.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	file, err := os.OpenFile(folder, os.O_RDONLY|onlyFolder, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return file.Readdirnames(0)
+	names, err := file.Readdirnames(0)
+	for i := range names {
+		names[i] = fold(names[i])
+	}
+	return names, err
 }
 
 // List gives a folder's matching files by name, settled or not. A missing folder has none.

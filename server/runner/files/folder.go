@@ -234,7 +234,7 @@ func (f *folder) settle() {
 	}
 	slices.SortFunc(ripe, func(a, b File) int { return cmp.Or(a.Arrived.Compare(b.Arrived), cmp.Compare(a.Name, b.Name)) })
 	for _, file := range ripe {
-		for _, w := range f.byName[file.Name] {
+		for _, w := range f.byName[fold(file.Name)] {
 			w.found(file)
 		}
 		for _, w := range f.globs {

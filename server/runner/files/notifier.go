@@ -24,6 +24,8 @@ type notifier struct {
 	system *fsnotify.Watcher
 	warn   sync.Once
 
+	releasing sync.Mutex // keeps a Remove from undoing a later Add
+
 	mu      sync.Mutex
 	anchors map[string]map[string][]*folder // by path and child
 }
@@ -70,12 +72,14 @@ func (n *notifier) attach(f *folder) {
 	n.release(f)
 	for a := anchorOf(f.path); a != f.anchor; a = anchorOf(f.path) {
 		n.release(f)
+		n.releasing.Lock()
 		n.mu.Lock()
 		if n.anchors[a.path] == nil {
 			n.anchors[a.path] = map[string][]*folder{}
 		}
 		n.anchors[a.path][a.child] = append(n.anchors[a.path][a.child], f)
 		n.mu.Unlock()
+		n.releasing.Unlock()
 		if f.anchor = a; n.system != nil {
 			if err := n.system.Add(a.path); err != nil && !absent(err) {
 				n.degrade(err)
@@ -90,17 +94,21 @@ func (n *notifier) release(f *folder) {
 		return
 	}
 	f.anchor = anchor{}
+	n.releasing.Lock()
+	defer n.releasing.Unlock()
 	n.mu.Lock()
-	defer n.mu.Unlock()
 	children := n.anchors[a.path]
 	children[a.child] = slices.DeleteFunc(children[a.child], func(other *folder) bool { return other == f })
 	if len(children[a.child]) == 0 {
 		delete(children, a.child)
 	}
 	if len(children) == 0 {
-		if delete(n.anchors, a.path); n.system != nil {
-			_ = n.system.Remove(a.path) // it is gone already if the folder is
-		}
+		delete(n.anchors, a.path)
+	}
+	unused := len(children) == 0
+	n.mu.Unlock() // on Windows, Remove waits until listen has taken the pending events
+	if unused && n.system != nil {
+		_ = n.system.Remove(a.path) // it is gone already if the folder is
 	}
 }
 
@@ -135,7 +143,7 @@ func (n *notifier) route(path string, op fsnotify.Op) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, f := range n.anchors[parent][""] {
-		f.tell(func(in *inbox) { in.look(name) })
+		f.tell(func(in *inbox) { in.look(fold(name)) })
 	}
 	for _, f := range n.anchors[parent][name] {
 		f.tell(moved)
