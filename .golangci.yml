@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [wine, pwsh]
+
 linters:
   default: standard
   enable: [depguard, errorlint, gochecknoinits, misspell, nolintlint, unconvert, usestdlibvars]
@@ -40,7 +43,7 @@ linters:
             - {pkg: github.com/labstack/echo, desc: services know nothing of REST}
             - {pkg: gorm.io, desc: queries belong to the store}
         outside-world:
-          files: ["**/server/{store,runner,tasktype,cluster}/**", "!$test"]
+          files: ["**/server/{store,runner,tasktype,cluster,sheet}/**", "!$test"]
           list-mode: lax
           allow:
             - daybreak/api/types
@@ -49,6 +52,7 @@ linters:
             - daybreak/server/runner
             - daybreak/server/tasktype
             - daybreak/server/cluster
+            - daybreak/server/sheet
             - daybreak/server/plan
             - daybreak/server/forecast
             - daybreak/server/calendar

@@ -1,3 +1,5 @@
+//go:build wine
+
 package windows
 
 import (
@@ -13,9 +15,6 @@ import (
 const date = "2026-01-31"
 
 func newSite(t *testing.T) *harness.Site {
-	if os.Getenv("WINE_DAYBREAK") == "" {
-		t.Skip("needs Wine; see make test-windows")
-	}
 	site := harness.New(t)
 	t.Cleanup(func() {
 		if t.Failed() {

@@ -60,7 +60,7 @@ func TestAJobSentAgainRunsOnce(t *testing.T) {
 	journal := rig.Hello.Journal
 
 	rig.Reopen() // the idle runner exits, and its successor reads the journal
-	assert.Equal(t, runner.Hello{Name: "local", Journal: journal, Current: true, HighWater: job.Seq}, *rig.Hello)
+	assert.Equal(t, runner.Hello{Journal: journal, Current: true, HighWater: job.Seq}, *rig.Hello)
 	rig.Link.Start([]batch.Job{job})
 	rig.Run(script(`true`))
 	assert.Equal(t, "once\n", read(t, rig.Work("lines")))

@@ -68,10 +68,10 @@ func Conform(t *testing.T, cases Cases) {
 		assert.Equal(t, batch.Stopped, result.Outcome, "%+v", result.Error)
 		assert.True(t, cases.Gone(), "the work outlived its stop")
 	})
+	if cases.Secret == "" {
+		return
+	}
 	t.Run("leaks no secret", func(t *testing.T) {
-		if cases.Secret == "" {
-			t.Skip("this type is given none")
-		}
 		job := cases.Leaks
 		if job.Action == nil {
 			job = cases.Fails

@@ -62,14 +62,17 @@ func TestConformance(t *testing.T) {
 		"replicate": conformReplicate, "http": conformHTTP, "reconcile": conformReconcile,
 	}
 	for name, server := range servers {
-		tests[name] = server.conform
+		if server.variable == "" || os.Getenv(server.variable) != "" {
+			tests[name] = server.conform
+		}
 	}
 	together(t, tests)
 }
 
 // server is a database on which the suite makes the procedures NAME_echo and NAME_nap.
 type server struct {
-	connect func(*testing.T) *types.Connection
+	variable string // names a server that the tests cannot start themselves
+	connect  func(*testing.T) *types.Connection
 	// In these NAME stands for the procedures' prefix.
 	setup, nap, nappers string
 	from                string // what a query of no table needs
@@ -92,6 +95,7 @@ var servers = map[string]server{
 		nappers: "select count(*) from information_schema.processlist where state = 'User sleep' and info like '%NAME%'",
 	},
 	"oracle": {
+		variable: "DAYBREAK_TEST_ORACLE",
 		connect: func(t *testing.T) *types.Connection {
 			return named(t, "DAYBREAK_TEST_ORACLE", types.ConnectionTypeOracle)
 		},
@@ -103,6 +107,7 @@ var servers = map[string]server{
 		from: " from dual",
 	},
 	"sqlserver": {
+		variable: "DAYBREAK_TEST_SQLSERVER",
 		connect: func(t *testing.T) *types.Connection {
 			return named(t, "DAYBREAK_TEST_SQLSERVER", types.ConnectionTypeSqlserver)
 		},
@@ -116,9 +121,6 @@ var servers = map[string]server{
 
 // named gives the server that an environment variable names by a URL with user and password.
 func named(t *testing.T, variable string, kind types.ConnectionType) *types.Connection {
-	if os.Getenv(variable) == "" {
-		t.Skip(variable + " names no server")
-	}
 	address, err := url.Parse(os.Getenv(variable))
 	require.NoError(t, err, variable)
 	connection := &types.Connection{Type: kind, User: address.User.Username()}

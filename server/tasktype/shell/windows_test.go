@@ -1,7 +1,6 @@
 package shell_test
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -33,21 +32,4 @@ func TestAValueIsKeptOutOfTheScriptsOfCmdAndPowerShell(t *testing.T) {
 func TestCmdNeedsWindows(t *testing.T) {
 	result := runnertest.New(t).Run(batch.Job{Action: &types.Action{Run: "dir", Shell: "cmd"}})
 	assert.Equal(t, "shell.needs_windows", result.Error.Code)
-}
-
-func TestPowerShell(t *testing.T) {
-	if _, err := exec.LookPath("pwsh"); err != nil {
-		t.Skip("pwsh is not on PATH")
-	}
-	const value = `日终 '; exit 9; $(exit 8) "`
-	rig := runnertest.New(t)
-	run := func(script string) batch.Result {
-		return rig.Run(batch.Job{Action: &types.Action{Run: script, Shell: "pwsh"}, Values: map[string]string{"P": value}})
-	}
-	result := run("param($word = '口')\n\"a=$word$env:P\" >> $env:DAYBREAK_OUTPUT")
-	assert.Equal(t, batch.Succeeded, result.Outcome)
-	assert.Equal(t, "口"+value, result.Outputs["a"])
-	for script, code := range map[string]int{"exit 3": 3, "sh -c 'exit 4'": 4, "Get-Item absent\nexit 0": 1} {
-		assert.Equal(t, &code, run(script).ExitCode, script)
-	}
 }
