@@ -114,7 +114,7 @@ func (l *loop) arm(ctx context.Context, state *armed, command *types.Command, de
 		case calendar.IsTimed(trigger):
 			state.timers[key] = l.newTimer(subject{command.ID, key}, trigger, schedule, marks[key])
 		case trigger.Path != "":
-			l.watch(ctx, state, key, &location{trigger: trigger, command: command, defs: defs, schedule: schedule, since: marks[key]})
+			l.watch(ctx, state, key, newLookout(trigger, command, defs, schedule, marks[key]))
 		}
 	}
 	return nil

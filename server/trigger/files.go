@@ -21,7 +21,7 @@ const stampName = ""
 
 // recall loads the files that the trigger knows. When it is new, was disabled meanwhile or has come to look elsewhere,
 // they are instead those that lay there before, except a flag for the current data date.
-func (w *watcher) recall(ctx context.Context, place *location, watches []runner.Watch, current calendar.Date) (err error) {
+func (w *watcher) recall(ctx context.Context, place *lookout, watches []runner.Watch, current calendar.Date) (err error) {
 	if w.known == nil {
 		known, err := w.config.Store.TriggerFiles(ctx, w.command, w.key)
 		if err != nil {
@@ -29,7 +29,7 @@ func (w *watcher) recall(ctx context.Context, place *location, watches []runner.
 		}
 		w.known = known
 	}
-	everywhere, err := place.place(current, true)
+	everywhere, err := place.Watch(current, true)
 	saved := place.since.UTC().Format(time.RFC3339Nano) + " "
 	stamp := saved + place.command.Agent + ":" + everywhere.Folder + "/" + everywhere.Pattern
 	if err != nil || w.known[stampName] == stamp {
@@ -59,21 +59,21 @@ func (w *watcher) recall(ctx context.Context, place *location, watches []runner.
 }
 
 // isCurrentFlag tells whether a file is a flag for a data date that has been the current one since a moment.
-func isCurrentFlag(place *location, file sighting, since time.Time, current calendar.Date) bool {
+func isCurrentFlag(place *lookout, file sighting, since time.Time, current calendar.Date) bool {
 	if place.trigger.Type != types.TriggerTypeFlag {
 		return false
 	}
 	date, fits := place.dateOf(file.watch, file.Name, current)
 	if fits && date == 0 {
-		date, _ = place.schedule.DataDate(file.ModTime)
+		date, _ = place.Schedule.DataDate(file.ModTime)
 	}
-	first, _ := place.schedule.DataDate(since)
+	first, _ := place.Schedule.DataDate(since)
 	return min(cmp.Or(first, current), current) <= date && date <= current
 }
 
 // consume starts a run for each file that is new, oldest first, and then remembers or removes the file. It gives back
 // the files that are to be tried again.
-func (w *watcher) consume(ctx context.Context, place *location, found []sighting, current calendar.Date) (left []sighting, failure error) {
+func (w *watcher) consume(ctx context.Context, place *lookout, found []sighting, current calendar.Date) (left []sighting, failure error) {
 	type arrival struct {
 		sighting
 		start dispatch.Start
@@ -121,11 +121,11 @@ func (w *watcher) consume(ctx context.Context, place *location, found []sighting
 	return left, failure
 }
 
-func (w *watcher) startFor(place *location, file sighting, current calendar.Date) (dispatch.Start, bool) {
+func (w *watcher) startFor(place *lookout, file sighting, current calendar.Date) (dispatch.Start, bool) {
 	date, fits := place.dateOf(file.watch, file.Name, current)
 	if date == 0 {
 		// A file that has waited for the server, or for the store, belongs to the day on which it came.
-		if date, _ = place.schedule.DataDate(later(place.since, file.Arrived)); date == 0 || date > current {
+		if date, _ = place.Schedule.DataDate(later(place.since, file.Arrived)); date == 0 || date > current {
 			date = current
 		}
 	}

@@ -18,9 +18,9 @@ const longestPause = 30 * time.Second
 type watcher struct {
 	*Service
 	subject
-	location atomic.Pointer[location]
-	wake     bell
-	stop     func()
+	lookout atomic.Pointer[lookout]
+	wake    bell
+	stop    func()
 
 	mutex sync.Mutex
 	found []sighting // not dealt with yet
@@ -37,16 +37,16 @@ type sighting struct {
 }
 
 // watch starts a trigger's watcher, or hands the one that it has the new definitions.
-func (l *loop) watch(ctx context.Context, state *armed, key string, place *location) {
+func (l *loop) watch(ctx context.Context, state *armed, key string, place *lookout) {
 	if w := state.watchers[key]; w != nil {
-		w.location.Store(place)
+		w.lookout.Store(place)
 		w.wake.ring()
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
 	w := &watcher{Service: l.Service, subject: subject{state.command.ID, key}, wake: newBell(), watching: map[runner.Watch]context.CancelFunc{}}
-	w.location.Store(place)
+	w.lookout.Store(place)
 	w.stop = func() { cancel(); <-ended }
 	if state.watchers == nil {
 		state.watchers = map[string]*watcher{}
@@ -61,7 +61,7 @@ func (l *loop) watch(ctx context.Context, state *armed, key string, place *locat
 func (w *watcher) run(ctx context.Context) {
 	var pause time.Duration
 	for {
-		place := w.location.Load()
+		place := w.lookout.Load()
 		err := w.step(ctx, place)
 		if ctx.Err() != nil {
 			return
@@ -69,7 +69,7 @@ func (w *watcher) run(ctx context.Context) {
 		w.troubles.note(w.subject, err)
 		now := w.config.Clock.Now()
 		// Folders with a date in their path change at midnight. Looking every hour allows for a clock that is set.
-		wait := min(time.Hour, place.schedule.Midnight(place.schedule.Day(now)+1).Sub(now))
+		wait := min(time.Hour, place.Schedule.Midnight(place.Schedule.Day(now)+1).Sub(now))
 		if pause = min(longestPause, max(heartbeat, 2*pause)); err != nil {
 			wait = pause
 		} else {
@@ -85,12 +85,12 @@ func (w *watcher) run(ctx context.Context) {
 	}
 }
 
-func (w *watcher) step(ctx context.Context, place *location) error {
-	current, err := place.schedule.DataDate(w.config.Clock.Now())
+func (w *watcher) step(ctx context.Context, place *lookout) error {
+	current, err := place.Schedule.DataDate(w.config.Clock.Now())
 	if err != nil {
 		return err
 	}
-	watches, err := place.watches(current)
+	watches, err := place.Watches(current)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package files lists, writes, removes and watches the files of one host. It takes absolute paths, and knows nothing
+// Package files lists, writes, moves, removes and watches the files of one host. It takes absolute paths, and knows nothing
 // of what a file means to a run.
 package files
 
@@ -117,12 +117,19 @@ func WriteFlag(path, text string) error {
 	if err := makeFolder(folder); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(folder, ".daybreak-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return writeWhole(path, 0o666, func(file *os.File) error {
+		_, err := file.WriteString(text)
+		return err
+	})
+}
+
+func writeWhole(path string, mode fs.FileMode, fill func(*os.File) error) error {
+	folder := filepath.Dir(path)
+	file, err := os.OpenFile(filepath.Join(folder, ".daybreak-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	if err = errors.Join(fill(file), file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

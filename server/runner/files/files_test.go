@@ -25,7 +25,7 @@ func newWatcher(t testing.TB, timing Timing) *Watcher {
 // watching gives a function that waits for the next file.
 func watching(t testing.TB, w *Watcher, folder, pattern string) func() File {
 	found := make(chan File, 100)
-	w.Watch(folder, pattern, func(file File) { found <- file })
+	w.Watch(folder, pattern, nil, func(file File) { found <- file })
 	return func() File {
 		t.Helper()
 		select {
@@ -145,7 +145,7 @@ func TestAFolderIsReadAgainOnlyOnceItHasChanged(t *testing.T) {
 
 func TestACancelledWatchLeavesNothingBehind(t *testing.T) {
 	w := newWatcher(t, notified)
-	w.Watch(t.TempDir(), "*", func(File) {})()
+	w.Watch(t.TempDir(), "*", nil, func(File) {})()
 	require.Eventually(t, func() bool {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -181,9 +181,9 @@ func BenchmarkRescan(b *testing.B) {
 	for i := range 5000 {
 		folder := filepath.Join(root, fmt.Sprint(i))
 		require.NoError(b, os.Mkdir(folder, 0o700))
-		w.Watch(folder, "*.ok", func(File) {})
-		w.Watch(root, fmt.Sprint("a", i), func(File) {})
-		w.Watch(root, fmt.Sprint("b", i), func(File) {})
+		w.Watch(folder, "*.ok", nil, func(File) {})
+		w.Watch(root, fmt.Sprint("a", i), nil, func(File) {})
+		w.Watch(root, fmt.Sprint("b", i), nil, func(File) {})
 	}
 	time.Sleep(2 * time.Second) // until the folders count as unchanged
 	w.rescan()

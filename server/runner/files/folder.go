@@ -1,9 +1,7 @@
 package files
 
 import (
-	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -22,7 +20,7 @@ type folder struct {
 	byName   map[string][]*watch
 	globs    []*watch
 	seen     map[string]*sighting
-	pending  map[string]*sighting // those of seen that have not settled
+	pending  map[string]*sighting // those of seen that have not settled for every watch
 	ignored  map[string]struct{}  // names that match no glob
 	crowd    int                  // how many names the last reading gave
 	info     fs.FileInfo          // nil while the folder is missing
@@ -36,6 +34,7 @@ type folder struct {
 type sighting struct {
 	file       File
 	quietSince time.Time
+	told       map[*watch]bool // while it is pending
 }
 
 func newFolder(w *Watcher, path string) *folder {
@@ -185,7 +184,7 @@ func (f *folder) look(name string) {
 		return
 	}
 	now := time.Now()
-	s := &sighting{file: file, quietSince: now}
+	s := &sighting{file: file, quietSince: now, told: map[*watch]bool{}}
 	if f.ownClock {
 		s.quietSince = now.Add(-max(0, now.Sub(file.Arrived)))
 	}
@@ -198,61 +197,6 @@ func (f *folder) forget(name string) {
 	}
 	delete(f.seen, name)
 	delete(f.pending, name)
-}
-
-// greet tells new watches of the files that settled before them.
-func (f *folder) greet(added []*watch) {
-	for _, w := range added {
-		name, single := literal(w.pattern)
-		names := []string{name}
-		if !single {
-			names = slices.Sorted(maps.Keys(f.seen))
-		}
-		for _, name := range names {
-			if s := f.seen[name]; s != nil && f.pending[name] == nil && (single || matches(w.pattern, name)) {
-				w.found(s.file)
-			}
-		}
-	}
-}
-
-// settle reports the files that have been quiet for long enough, oldest first, and sets the timer for the next.
-func (f *folder) settle() {
-	if len(f.pending) == 0 {
-		return
-	}
-	quiet := f.watcher.timing.Load().Settle
-	var ripe []File
-	for name, s := range f.pending {
-		if time.Since(s.quietSince) < quiet {
-			continue
-		}
-		if f.look(name); f.pending[name] == s {
-			delete(f.pending, name)
-			ripe = append(ripe, s.file)
-		}
-	}
-	slices.SortFunc(ripe, func(a, b File) int { return cmp.Or(a.Arrived.Compare(b.Arrived), cmp.Compare(a.Name, b.Name)) })
-	for _, file := range ripe {
-		for _, w := range f.byName[fold(file.Name)] {
-			w.found(file)
-		}
-		for _, w := range f.globs {
-			if matches(w.pattern, file.Name) {
-				w.found(file)
-			}
-		}
-	}
-	if f.timer != nil {
-		f.timer.Stop()
-	}
-	if len(f.pending) > 0 {
-		wait := quiet
-		for _, s := range f.pending {
-			wait = min(wait, quiet-time.Since(s.quietSince))
-		}
-		f.timer = time.AfterFunc(max(wait, gather), func() { f.tell(func(*inbox) {}) })
-	}
 }
 
 // complain logs why a folder cannot be read, but not at every rescan.

@@ -31,6 +31,7 @@ type Watcher struct {
 
 type watch struct {
 	pattern string
+	settle  *time.Duration // nil for the watcher's
 	found   func(File)
 }
 
@@ -67,8 +68,9 @@ func (w *Watcher) Close() {
 
 // Watch calls found for each settled file of a folder that matches the pattern, those already there too, and again
 // when one changes or reappears. found must not block. A folder that does not exist is waited for.
-func (w *Watcher) Watch(path, pattern string, found func(File)) (cancel func()) {
-	added := &watch{pattern, found}
+// settle is nil, or takes the place of the watcher's own.
+func (w *Watcher) Watch(path, pattern string, settle *time.Duration, found func(File)) (cancel func()) {
+	added := &watch{pattern, settle, found}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	f := w.folders[path]

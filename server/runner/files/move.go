@@ -1,0 +1,66 @@
+package files
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// Identity gives a regular file's identity, or nothing if there is no such file.
+func Identity(path string) (string, error) {
+	file, err := inspect(filepath.Dir(path), filepath.Base(path))
+	if absent(err) {
+		return "", nil
+	}
+	return file.Identity, err
+}
+
+// Create makes an empty file, with its folders.
+func Create(path string) (*os.File, error) {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return os.Create(path)
+}
+
+// Move moves a regular file for good, if it is there and has the given identity. The empty identity fits any.
+// At every moment the file is whole in one place at least.
+func Move(from, identity, to string) error {
+	if err := makeFolder(filepath.Dir(to)); err != nil {
+		return err
+	}
+	found, err := Identity(from)
+	if err != nil || found == "" || identity != "" && identity != found {
+		return err
+	}
+	if os.Rename(from, to) == nil {
+		return errors.Join(syncFolder(filepath.Dir(to)), syncFolder(filepath.Dir(from)))
+	}
+	// Each system has its own error for another disk, and any other cause stops the copying too.
+	if err := duplicate(from, found, to); err != nil {
+		return err
+	}
+	return Remove(from, found)
+}
+
+func duplicate(from, identity, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	return writeWhole(to, info.Mode().Perm(), func(file *os.File) error {
+		if _, err := io.Copy(file, source); err != nil {
+			return err
+		}
+		if now, err := Identity(from); err != nil || now != identity {
+			return errors.Join(err, errors.New(from+" changed while it was being copied"))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,238 @@
+package intake
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"daybreak/server/batch"
+	"daybreak/server/runner/files"
+)
+
+// Unless its feed says otherwise, an archive may unpack to ratio times its size, within these bounds.
+const (
+	ratio        = 200
+	lowestLimit  = 256 << 20
+	highestLimit = 100 << 30
+)
+
+const (
+	mostMembers = 1000
+	// longestIndex bounds the list of a zip file's members, which is read into memory.
+	longestIndex = 4 << 20
+)
+
+// SplitEnding parts a file's name from an archive's ending, which it gives in lower case. A plain file has none.
+func SplitEnding(name string) (plain, ending string) {
+	for _, ending := range []string{".tar.gz", ".tar.bz2", ".tar.z", ".tgz", ".tbz2", ".tar", ".zip", ".gz", ".bz2", ".z"} {
+		if cut := len(name) - len(ending); cut > 0 && strings.EqualFold(name[cut:], ending) {
+			return name[:cut], ending
+		}
+	}
+	return name, ""
+}
+
+// unpacking writes members under numbers, so that no name in an archive ever becomes a path.
+type unpacking struct {
+	*check
+	limit, written int64
+	entries        int
+	names          []string // of the members written, without their folders
+}
+
+// unpack gives the data file of an archive, and the sidecar: the one inside, or else the one beside it.
+func (c *check) unpack(ending string) (data, sidecar string, err error) {
+	file, err := os.Open(c.Path)
+	if err != nil {
+		return "", "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", "", err
+	}
+	u := &unpacking{check: c, limit: c.Limit}
+	if u.limit == 0 {
+		u.limit = min(max(ratio*info.Size(), lowestLimit), highestLimit)
+	}
+	if ending == ".zip" {
+		err = u.unzip(file, info.Size())
+	} else {
+		err = u.stream(bufio.NewReaderSize(paced{file, &c.turn}, chunk), ending)
+	}
+	_, objected := errors.AsType[*objection](err)
+	switch {
+	case err == nil:
+		c.whole = ending != ".z" // which has no mark at its end
+		return u.choose()
+	case objected || ofHost(err):
+		return "", "", err
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		return "", "", lacking(false, batch.Say("file.archive_short", "the archive stops short of its end"))
+	}
+	return "", "", reject(batch.Say("file.archive_damaged", "the archive is damaged, or is no {ending} file: {error}", "ending", ending, "error", err))
+}
+
+func (u *unpacking) stream(packed *bufio.Reader, ending string) (err error) {
+	var content io.Reader = packed
+	switch path.Ext(ending) {
+	case ".gz", ".tgz":
+		content, err = gzip.NewReader(packed)
+	case ".bz2", ".tbz2":
+		content = bzip2.NewReader(packed)
+	case ".z":
+		content, err = newUncompressor(packed)
+	}
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(ending, ".t") {
+		return u.member(filepath.Base(u.Order.Target), 0, 0, content)
+	}
+	for archive := tar.NewReader(content); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return u.copy(io.Discard, content) // the compression's own checksum comes last
+		}
+		if err != nil {
+			return err
+		}
+		mode := header.FileInfo().Mode()
+		switch header.Typeflag {
+		case tar.TypeLink:
+			mode = fs.ModeSymlink
+		case tar.TypeXGlobalHeader:
+			header.Name, mode = ".", fs.ModeDir
+		}
+		if err := u.member(header.Name, mode, header.Size, archive); err != nil {
+			return err
+		}
+	}
+}
+
+func (u *unpacking) unzip(file *os.File, size int64) error {
+	source := &rationed{file, longestIndex}
+	archive, err := zip.NewReader(source, size)
+	if errors.Is(err, zip.ErrFormat) {
+		start := make([]byte, 2)
+		if n, _ := file.ReadAt(start, 0); strings.HasPrefix("PK", string(start[:n])) {
+			return io.ErrUnexpectedEOF // the index comes last
+		}
+	}
+	if err != nil {
+		return err
+	}
+	source.left = highestLimit + u.limit
+	for _, member := range archive.File {
+		if member.Flags&1 != 0 {
+			return reject(batch.Say("file.archive_locked", "the archive needs a password"))
+		}
+		content, err := member.Open()
+		if err != nil {
+			return err
+		}
+		size := int64(min(member.UncompressedSize64, 1<<62)) //nolint:gosec // it fits
+		if err := errors.Join(u.member(member.Name, member.Mode(), size, paced{content, &u.turn}), content.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type rationed struct {
+	file io.ReaderAt
+	left int64
+}
+
+func (r *rationed) ReadAt(into []byte, at int64) (int, error) {
+	if r.left -= int64(len(into)); r.left < 0 {
+		return 0, crowded()
+	}
+	return r.file.ReadAt(into, at)
+}
+
+func crowded() error {
+	return reject(batch.Say("file.archive_crowded", "the archive has more than {limit} entries", "limit", mostMembers))
+}
+
+func (u *unpacking) tooLarge() error {
+	return reject(batch.Say("file.archive_large", "the archive unpacks to more than {limit}; if that is right, raise the feed's max_size_mb",
+		"limit", humanize.IBytes(uint64(u.limit)))) //nolint:gosec // it is positive
+}
+
+func (u *unpacking) member(name string, mode fs.FileMode, size int64, content io.Reader) error {
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	switch u.entries++; {
+	case u.entries > mostMembers:
+		return crowded()
+	case path.IsAbs(name) || strings.HasPrefix(name+"/", "../") || strings.Index(name, ":/") == 1:
+		return reject(batch.Say("file.archive_escapes", "the archive's entry “{name}” leads out of its folder", "name", clip(name)))
+	case mode.IsDir():
+		return nil
+	case !mode.IsRegular():
+		return reject(batch.Say("file.archive_link", "the archive's entry “{name}” is a link or a device", "name", clip(name)))
+	case size > u.limit-u.written:
+		return u.tooLarge()
+	case strings.HasPrefix(path.Base(name), "._") || path.Base(name) == ".DS_Store": // added by macOS
+		return u.copy(io.Discard, content)
+	}
+	file, err := files.Create(u.numbered(len(u.names)))
+	if err != nil {
+		return err
+	}
+	u.names = append(u.names, path.Base(name))
+	return errors.Join(u.copy(file, content), file.Close())
+}
+
+func (u *unpacking) copy(to io.Writer, content io.Reader) error {
+	n, err := io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(content, u.limit-u.written+1), make([]byte, chunk))
+	if u.written += n; u.written > u.limit {
+		return u.tooLarge()
+	}
+	return err
+}
+
+func (u *unpacking) numbered(i int) string {
+	return filepath.Join(u.Order.Hold, unpackedName, ".member-"+strconv.Itoa(i))
+}
+
+// choose picks the member that has the data file's name, or else the only one, and removes the others.
+func (u *unpacking) choose() (data, sidecar string, err error) {
+	wanted, sidecar := filepath.Base(u.Order.Target), u.Sidecar
+	var named, others []int
+	for i, name := range u.names {
+		switch {
+		case strings.EqualFold(name, wanted):
+			named = append(named, i)
+		case u.Sidecar != "" && strings.EqualFold(name, filepath.Base(u.Sidecar)):
+			sidecar = u.numbered(i)
+		default:
+			others = append(others, i)
+		}
+	}
+	if len(named) == 0 {
+		named, others = others, nil
+	}
+	if len(named) != 1 {
+		return "", "", reject(batch.Say("file.archive_members", "the archive should hold one file, or one named {name}; it holds {count}: {names}",
+			"name", wanted, "count", len(u.names), "names", clip(batch.Some(u.names))))
+	}
+	data = filepath.Join(u.Order.Hold, unpackedName, wanted)
+	err = files.Move(u.numbered(named[0]), "", data)
+	for _, i := range others {
+		err = errors.Join(err, os.Remove(u.numbered(i)))
+	}
+	return data, sidecar, err
+}

@@ -1,0 +1,249 @@
+package intake
+
+import (
+	"context"
+	"crypto/md5" //nolint:gosec // senders choose the checksum
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/files"
+)
+
+const chunk = 256 << 10
+
+// check is the reading of one delivered file. It fills its stub as it goes.
+type check struct {
+	Order
+	stub
+	turn turn
+
+	packed bool
+	whole  bool // the file is known to have come to its end
+}
+
+func (c *check) run() error {
+	if info, err := os.Lstat(c.Path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return reject(batch.Say("file.link", "it is a link; deliver the file itself"))
+	}
+	c.Held = Held{Hold: c.Order.Hold, Data: arrived(c.Order, c.Path), Target: c.Order.Target}
+	data, sidecar := c.Path, c.Sidecar
+	if _, ending := SplitEnding(c.Path); ending != "" {
+		var err error
+		if data, sidecar, err = c.unpack(ending); err != nil {
+			return err
+		}
+		c.Data, c.packed = data, true
+	}
+	file, err := openText(data, c.Encoding)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	c.Size = file.size
+	claimed, body, err := c.claims(file, sidecar)
+	if err != nil {
+		return err
+	}
+	if err := c.checkDate(claimed); err != nil {
+		return err
+	}
+	// The sender may not have synced it. Some shares refuse to sync a file that is open for reading.
+	synced := make(chan struct{})
+	go func() { _ = file.Sync(); close(synced) }()
+	defer func() { <-synced }()
+	defer c.turn.end()
+	return c.measure(file, body, claimed)
+}
+
+// claims reads the control line, and tells which part of the file it speaks of.
+func (c *check) claims(file *text, sidecar string) (claimed claims, body span, err error) {
+	body = span{0, file.size}
+	if c.Control == nil {
+		return claimed, body, nil
+	}
+	if c.Control.From == types.FeedControlFromSidecar {
+		claimed, err = c.sidecarClaims(sidecar)
+		return claimed, body, err
+	}
+	header := c.Control.From == types.FeedControlFromHeader
+	line, err := file.edge(header)
+	if err != nil {
+		return claimed, body, err
+	}
+	if line.text == "" {
+		return claimed, body, lacking(c.whole, batch.Say("file.empty", "the file is empty"))
+	}
+	claimed, matched, err := readClaims(c.Control.Pattern, line.text)
+	switch {
+	case !matched && header:
+		err = lacking(c.whole || line.ended, batch.Say("file.no_header", "the first line does not match the header's pattern: {line}", "line", quoted(line.text)))
+	case !matched:
+		err = lacking(c.whole, batch.Say("file.no_trailer", "the last line does not match the trailer's pattern: {line}", "line", quoted(line.text)))
+	case header:
+		body.from = line.to
+	default:
+		body.to, c.whole = line.from, true
+	}
+	return claimed, body, err
+}
+
+func (c *check) sidecarClaims(path string) (claims, error) {
+	name := filepath.Base(c.Sidecar)
+	identity, err := files.Identity(path)
+	if err != nil {
+		return claims{}, err
+	}
+	if identity == "" {
+		return claims{}, lacking(false, batch.Say("file.no_sidecar", "its sidecar {name} has not come", "name", name))
+	}
+	if path == c.Sidecar {
+		c.SidecarIdentity = identity
+	}
+	if c.Control.Pattern == "" {
+		return claims{}, nil
+	}
+	file, err := openText(path, c.Encoding)
+	if err != nil {
+		return claims{}, err
+	}
+	defer file.Close()
+	content := file.beginning()
+	claimed, matched, err := readClaims(c.Control.Pattern, content)
+	if !matched {
+		err = lacking(content != "", batch.Say("file.bad_sidecar", "{name} does not match the sidecar's pattern: {line}", "name", name, "line", quoted(content)))
+	}
+	return claimed, err
+}
+
+func (c *check) checkDate(claimed claims) error {
+	c.Receipt.Date = claimed.date
+	switch {
+	case c.Order.Date == "":
+		return &objection{verdict: Dated}
+	case claimed.date != "" && claimed.date != c.Order.Date:
+		return reject(batch.Say("file.date", "its control line is dated {found}, not {date}", "found", claimed.date, "date", c.Order.Date))
+	}
+	return nil
+}
+
+// measure reads the file once, for its checksum, its rows and whatever else is claimed.
+func (c *check) measure(file *text, body span, claimed claims) error {
+	all, own := sha256.New(), newSums(claimed)
+	if body == (span{0, file.size}) {
+		own.sha256 = nil
+	}
+	rows, counting := file.counter()
+	lines := span{max(body.from, file.mark), body.to}
+	if err := c.pour(io.MultiWriter(all, body.of(own), lines.of(counting)), io.NewSectionReader(file, 0, file.size)); err != nil {
+		return err
+	}
+	c.SHA256, c.Rows = hex.EncodeToString(all.Sum(nil)), max(0, rows.total()-c.Skip)
+	if own.sha256 == nil {
+		own.sha256 = all
+	}
+	if claimed.bytes != nil && *claimed.bytes == file.size {
+		own.bytes = file.size // senders differ on whether the control line counts
+	}
+	if err := claimed.checkRows(c.Rows, c.whole); err != nil {
+		return err
+	}
+	err := claimed.checkSums(own, c.whole)
+	if err == nil || !c.packed || c.Control.From != types.FeedControlFromSidecar {
+		return err
+	}
+	// A sidecar may as well describe the archive.
+	archive, failure := os.Open(c.Path)
+	if failure != nil {
+		return failure
+	}
+	defer archive.Close()
+	outer := newSums(claimed)
+	if failure := c.pour(outer, archive); failure != nil || claimed.checkSums(outer, true) == nil {
+		return failure
+	}
+	return err
+}
+
+func (c *check) pour(to io.Writer, from io.Reader) error {
+	_, err := io.CopyBuffer(to, paced{from, &c.turn}, make([]byte, chunk))
+	return err
+}
+
+// sums works out the size and the checksums that are claimed.
+type sums struct {
+	bytes       int64
+	md5, sha256 hash.Hash
+}
+
+func newSums(claimed claims) *sums {
+	s := &sums{}
+	if claimed.md5 != "" {
+		s.md5 = md5.New() //nolint:gosec // as above
+	}
+	if claimed.sha256 != "" {
+		s.sha256 = sha256.New()
+	}
+	return s
+}
+
+func (s *sums) Write(data []byte) (int, error) {
+	s.bytes += int64(len(data))
+	for _, sum := range []hash.Hash{s.md5, s.sha256} {
+		if sum != nil {
+			sum.Write(data)
+		}
+	}
+	return len(data), nil
+}
+
+// turn is one check's share of the processors. It is given up for each read, so that a share that hangs holds up no
+// other file, and a small file need not wait for the end of a large one.
+type turn struct {
+	ctx   context.Context
+	turns chan struct{}
+	held  bool
+}
+
+func (t *turn) begin() error {
+	select {
+	case t.turns <- struct{}{}:
+		t.held = true
+	case <-t.ctx.Done():
+	}
+	return t.ctx.Err()
+}
+
+func (t *turn) end() {
+	if t.held {
+		<-t.turns
+		t.held = false
+	}
+}
+
+type paced struct {
+	from io.Reader
+	turn *turn
+}
+
+func (p paced) Read(into []byte) (int, error) {
+	p.turn.end()
+	n, err := p.from.Read(into)
+	if cancelled := p.turn.begin(); cancelled != nil {
+		return 0, cancelled
+	}
+	return n, err
+}
+
+// ofHost tells whether an error is the host's, and says nothing about the file's content.
+func ofHost(err error) bool {
+	_, isPath := errors.AsType[*fs.PathError](err)
+	return isPath || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}

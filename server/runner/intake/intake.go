@@ -1,0 +1,256 @@
+// Package intake takes a delivered file out of its landing folder: it unpacks it, checks it against its control line,
+// hashes it and moves it. Each step can be repeated after a crash. It takes absolute paths, and knows nothing of runs
+// or of which delivery counts.
+package intake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/files"
+)
+
+// What a hold may contain.
+const (
+	receiptName  = "receipt.json"
+	arrivedName  = "arrived"  // the file and its sidecar as they came
+	unpackedName = "unpacked" // an archive's members
+	replacedName = "replaced" // what lay at the target before
+)
+
+// Order asks for one file to be taken.
+type Order struct {
+	Path, Identity string // the file as it was seen to settle
+	Sidecar        string `json:",omitempty"`
+	// Hold is a folder for this delivery alone, near Target, where the data file is to lie once it is accepted.
+	Hold, Target string
+	// Date is the data date. Without one the order only asks for the date in the control line, and nothing is moved.
+	Date     string
+	Control  *types.FeedControl `json:",omitempty"`
+	Encoding string             `json:",omitempty"`
+	Skip     int64              `json:",omitempty"` // lines that are neither data nor the control line
+	Limit    int64              `json:",omitempty"` // of an archive's unpacked bytes; 0 for the default
+}
+
+// Verdict is what became of an order.
+type Verdict string
+
+// Only a file that is Taken has left the landing folder.
+const (
+	Taken      Verdict = "taken"
+	Dated      Verdict = "dated"      // the date that was asked for has been read
+	Gone       Verdict = "gone"       // it has changed or gone since it was seen
+	Incomplete Verdict = "incomplete" // more may come
+	Rejected   Verdict = "rejected"
+	Hindered   Verdict = "hindered" // by the host, as when a disk is full; worth another try
+)
+
+// Receipt is the answer to an order. Its figures are those of the data file, unpacked.
+type Receipt struct {
+	Verdict    Verdict
+	Why        *types.Message `json:",omitempty"`
+	Date       string         `json:",omitempty"`
+	Size, Rows int64
+	SHA256     string `json:",omitempty"`
+	Held
+}
+
+// Held is a data file that has been taken.
+type Held struct {
+	Hold, Data, Target string `json:",omitempty"`
+}
+
+// objection ends a check with a verdict other than Taken.
+type objection struct {
+	verdict Verdict
+	why     types.Message
+}
+
+func (o *objection) Error() string { return o.why.Text }
+
+func reject(why types.Message) error { return &objection{Rejected, why} }
+
+// lacking objects to a file that stops short: for good if it is known to be whole, else until more comes.
+func lacking(whole bool, why types.Message) error {
+	if whole {
+		return reject(why)
+	}
+	return &objection{Incomplete, why}
+}
+
+var errGone = errors.New("the file has changed")
+
+// Desk carries out the orders of one host.
+type Desk struct {
+	turns chan struct{} // keeps half of the processors free for tasks
+	holds sync.Map      // for each hold in use, a channel that is closed when it is free
+}
+
+// NewDesk makes a desk.
+func NewDesk() *Desk { return &Desk{turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))} }
+
+// occupy keeps a repeated request from meeting the one that it repeats, which may still be ending.
+func (d *Desk) occupy(hold string) (leave func()) {
+	free := make(chan struct{})
+	for {
+		other, taken := d.holds.LoadOrStore(hold, free)
+		if !taken {
+			return func() { d.holds.Delete(hold); close(free) }
+		}
+		<-other.(chan struct{})
+	}
+}
+
+// Take checks a file and, if it is whole and right, moves it into the order's hold. Repeating an order that was
+// carried out gives the same receipt. After an error the order must be repeated, since the file may be in the hold.
+func (d *Desk) Take(ctx context.Context, order Order) (Receipt, error) {
+	defer d.occupy(order.Hold)()
+	if done, found, err := takenBefore(order); err != nil || found {
+		return done.Receipt, err
+	}
+	failure := d.take(ctx, order)
+	if done, found, err := takenBefore(order); err != nil || found {
+		return done.Receipt, err
+	}
+	if err := clearHold(order.Hold); err != nil && failure == nil {
+		failure = err
+	}
+	return receiptOf(failure), ctx.Err()
+}
+
+// outcome is a failure to take a file that still has figures to tell.
+type outcome struct {
+	Receipt
+	error
+}
+
+func receiptOf(failure error) Receipt {
+	var receipt Receipt
+	if known, ok := errors.AsType[outcome](failure); ok {
+		receipt, failure = known.Receipt, known.error
+	}
+	objected, isObjection := errors.AsType[*objection](failure)
+	switch {
+	case isObjection:
+		receipt.Verdict, receipt.Why = objected.verdict, &objected.why
+	case failure == nil || errors.Is(failure, errGone):
+		receipt.Verdict = Gone
+	default:
+		receipt.Verdict, receipt.Why = Hindered, new(batch.Say("file.hindered", "cannot be taken in: {error}", "error", failure))
+	}
+	return receipt
+}
+
+// stub is the receipt as it lies in the hold.
+type stub struct {
+	Receipt
+	SidecarIdentity string `json:",omitempty"`
+}
+
+// take writes the receipt before it moves the file, so that a file in a hold always has one.
+func (d *Desk) take(ctx context.Context, order Order) error {
+	if err := errors.Join(unchanged(order), clearHold(order.Hold)); err != nil {
+		return err
+	}
+	check := &check{Order: order, turn: turn{ctx: ctx, turns: d.turns}}
+	err := check.run()
+	check.turn.end()
+	if changed := unchanged(order); changed != nil {
+		return changed
+	}
+	if err != nil {
+		return outcome{Receipt{Size: check.Size, Rows: check.Rows, Date: check.Receipt.Date}, err}
+	}
+	check.Verdict = Taken
+	text, _ := json.Marshal(check.stub) // strings and numbers cannot fail
+	if err := files.WriteFlag(filepath.Join(order.Hold, receiptName), string(text)+"\n"); err != nil {
+		return err
+	}
+	return files.Move(order.Path, order.Identity, arrived(order, order.Path))
+}
+
+// takenBefore finds the receipt of a file that has left the landing folder, and sends its sidecar after it.
+func takenBefore(order Order) (done stub, found bool, err error) {
+	held, err := files.Identity(arrived(order, order.Path))
+	if err != nil || held == "" {
+		return done, false, err
+	}
+	if err := unchanged(order); !errors.Is(err, errGone) {
+		return done, false, err // if it is still there, the one in the hold is a copy
+	}
+	text, err := os.ReadFile(filepath.Join(order.Hold, receiptName))
+	if err == nil {
+		err = json.Unmarshal(text, &done)
+	}
+	if err == nil && done.SidecarIdentity != "" {
+		err = files.Move(order.Sidecar, done.SidecarIdentity, arrived(order, order.Sidecar))
+	}
+	return done, err == nil, err
+}
+
+func arrived(order Order, path string) string {
+	return filepath.Join(order.Hold, arrivedName, filepath.Base(path))
+}
+
+func unchanged(order Order) error {
+	identity, err := files.Identity(order.Path)
+	if err == nil && identity != order.Identity {
+		return errGone
+	}
+	return err
+}
+
+// Place moves a data file from its hold to its target. What lay there goes into the hold.
+func (d *Desk) Place(held Held) error {
+	defer d.occupy(held.Hold)()
+	return place(held)
+}
+
+func place(held Held) error {
+	waiting, err := files.Identity(held.Data)
+	if err != nil {
+		return err
+	}
+	if waiting != "" {
+		if err := files.Move(held.Target, "", filepath.Join(held.Hold, replacedName, filepath.Base(held.Target))); err != nil {
+			return err
+		}
+		if err := files.Move(held.Data, "", held.Target); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(held.Target); err != nil {
+		return err
+	}
+	for _, name := range []string{receiptName, arrivedName, unpackedName, ""} {
+		_ = os.Remove(filepath.Join(held.Hold, name)) // a folder stays unless it is empty
+	}
+	return nil
+}
+
+// Drop deletes a delivery whose bytes are known already. If the target has lost them, it gets them back.
+func (d *Desk) Drop(held Held) error {
+	defer d.occupy(held.Hold)()
+	if held.Target != "" {
+		if _, err := os.Stat(held.Target); errors.Is(err, fs.ErrNotExist) {
+			return place(held)
+		}
+	}
+	return clearHold(held.Hold)
+}
+
+// clearHold removes the delivered file first, so that a hold that is half removed counts as empty.
+func clearHold(hold string) error {
+	if err := os.RemoveAll(filepath.Join(hold, arrivedName)); err != nil {
+		return err
+	}
+	return os.RemoveAll(hold)
+}

@@ -1,0 +1,184 @@
+package intake
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"daybreak/server/tasktype"
+)
+
+// window is how far from a file's beginning or end its control line is sought.
+const window = 64 << 10
+
+// text is an open file of lines.
+type text struct {
+	*os.File
+	size    int64
+	head    []byte
+	mark    int64 // the length of its byte order mark
+	charset encoding.Encoding
+	ending  byte   // of a line
+	newline []byte // ending, in the charset
+}
+
+func openText(path, charset string) (*text, error) {
+	stated, err := tasktype.Charset(charset)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &text{File: file, charset: stated, ending: '\n'}
+	if t.size, err = file.Seek(0, io.SeekEnd); err == nil {
+		t.head, err = t.read(span{0, min(t.size, window)})
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	for mark, marked := range map[string]encoding.Encoding{
+		"\xef\xbb\xbf": unicode.UTF8,
+		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	} {
+		if bytes.HasPrefix(t.head, []byte(mark)) {
+			t.charset, t.mark = marked, int64(len(mark))
+		}
+	}
+	if head := t.decode(t.head); !strings.Contains(head, "\n") && strings.Contains(head, "\r") {
+		t.ending = '\r'
+	}
+	t.newline, _ = t.charset.NewEncoder().Bytes([]byte{t.ending}) // every charset has both
+	return t, nil
+}
+
+func (t *text) read(part span) ([]byte, error) {
+	raw := make([]byte, part.to-part.from)
+	_, err := t.ReadAt(raw, part.from)
+	return raw, err
+}
+
+func (t *text) decode(raw []byte) string {
+	decoded, _ := t.charset.NewDecoder().Bytes(raw) // what is invalid becomes U+FFFD
+	return string(decoded)
+}
+
+// isFiller tells what does not make a line a row: spaces and control characters, such as the Ctrl-Z that ends a DOS file.
+func isFiller(r rune) bool { return r <= ' ' }
+
+// beginning gives the lines within the window that are not blank.
+func (t *text) beginning() string {
+	var all []string
+	for _, line := range t.lines(t.head[t.mark:], t.mark) {
+		all = append(all, line.text)
+	}
+	return strings.Join(all, "\n")
+}
+
+type line struct {
+	span
+	text  string
+	ended bool
+}
+
+// edge gives the first or last line that is not blank, or the zero line.
+func (t *text) edge(first bool) (line, error) {
+	raw, from := t.head[t.mark:], t.mark
+	if !first && t.size > window+t.mark {
+		from = (t.size - window + 1) &^ 1 // on a character of UTF-16
+		var err error
+		if raw, err = t.read(span{from, t.size}); err != nil {
+			return line{}, err
+		}
+	}
+	lines := t.lines(raw, from)
+	if !first {
+		slices.Reverse(lines)
+	}
+	return append(lines, line{})[0], nil
+}
+
+func (t *text) lines(raw []byte, offset int64) (lines []line) {
+	for start, at := 0, 0; start < len(raw); at += len(t.newline) {
+		ended := at < len(raw) && bytes.HasPrefix(raw[at:], t.newline)
+		if !ended && at < len(raw) {
+			continue
+		}
+		end := min(at+len(t.newline), len(raw))
+		if content := strings.Trim(t.decode(raw[start:end]), "\r\n\x1a"); strings.TrimFunc(content, isFiller) != "" {
+			lines = append(lines, line{span{offset + int64(start), offset + int64(end)}, content, ended})
+		}
+		start = end
+	}
+	return lines
+}
+
+// counter gives a count of rows, and the writer that takes the file's bytes for it.
+func (t *text) counter() (*rowCounter, io.Writer) {
+	rows := &rowCounter{ending: t.ending}
+	if len(t.newline) > 1 {
+		return rows, transform.NewWriter(rows, t.charset.NewDecoder())
+	}
+	return rows, rows
+}
+
+// rowCounter counts the lines that are not blank.
+type rowCounter struct {
+	ending byte
+	ended  int64
+	filled bool // the line under way is a row
+}
+
+func (c *rowCounter) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		if !c.filled {
+			if c.filled = !isFiller(rune(rest[0])); !c.filled {
+				rest = rest[1:]
+			}
+			continue
+		}
+		end := bytes.IndexByte(rest, c.ending)
+		if end < 0 {
+			break
+		}
+		c.ended++
+		c.filled, rest = false, rest[end+1:]
+	}
+	return len(data), nil
+}
+
+func (c *rowCounter) total() int64 {
+	if c.filled {
+		return c.ended + 1
+	}
+	return c.ended
+}
+
+// span is a part of a file, in bytes.
+type span struct{ from, to int64 }
+
+// of gives a writer that takes the whole file and passes on this part.
+func (s span) of(to io.Writer) io.Writer { return &partWriter{part: s, to: to} }
+
+type partWriter struct {
+	part span
+	to   io.Writer
+	at   int64
+}
+
+func (w *partWriter) Write(data []byte) (n int, err error) {
+	from, to := max(w.part.from-w.at, 0), min(w.part.to-w.at, int64(len(data)))
+	if w.at += int64(len(data)); from < to {
+		_, err = w.to.Write(data[from:to])
+	}
+	return len(data), err
+}

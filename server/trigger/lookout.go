@@ -1,0 +1,41 @@
+package trigger
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/location"
+	"daybreak/server/runner"
+)
+
+// lookout is where a file trigger looks. It never changes.
+type lookout struct {
+	location.Location
+	trigger *types.Trigger
+	since   time.Time // when the trigger was saved
+}
+
+func newLookout(trigger *types.Trigger, command *types.Command, defs *batch.Definitions, schedule *calendar.Schedule, since time.Time) *lookout {
+	place := location.Location{Dir: command.Dir, Values: map[string]string{"COMMAND_ID": command.ID}, Defs: defs, Schedule: schedule}
+	maps.Copy(place.Values, command.Params)
+	if place.Folder, place.Pattern = location.Split(trigger.Path); trigger.Type == types.TriggerTypeDirectory {
+		place.Folder, place.Pattern = trigger.Path, cmp.Or(trigger.Pattern, "*")
+	}
+	return &lookout{place, trigger, since}
+}
+
+// dateOf gives the data date of a file that a watch has found: the one for which the trigger's path names that file,
+// or else the one that a flag's name spells, or else the zero date. It is false if the path names the file for no date.
+func (l *lookout) dateOf(watch runner.Watch, name string, current calendar.Date) (calendar.Date, bool) {
+	switch {
+	case l.IsDated(l.Folder + l.Pattern):
+		return location.Search(name, current, func(date calendar.Date) bool { return l.Names(watch, name, date) })
+	case l.trigger.Type == types.TriggerTypeFlag:
+		return location.DateInName(name), true
+	}
+	return 0, true
+}
