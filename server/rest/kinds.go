@@ -109,6 +109,30 @@ func (s *Server) DeletePool(ctx context.Context, r server.DeletePoolRequestObjec
 	return server.DeletePool204Response{}, s.Catalog.Pools.Delete(ctx, actor(ctx), r.ID, value(r.Params.Version))
 }
 
+func (s *Server) ListFeeds(_ context.Context, r server.ListFeedsRequestObject) (server.ListFeedsResponseObject, error) {
+	items, next := s.Catalog.Feeds.List(listing(r.Params.Q, r.Params.Cursor, r.Params.Limit))
+	return server.ListFeeds200JSONResponse{Items: items, Next: next}, nil
+}
+
+func (s *Server) GetFeed(_ context.Context, r server.GetFeedRequestObject) (server.GetFeedResponseObject, error) {
+	item, err := s.Catalog.Feeds.Get(r.ID)
+	return server.GetFeed200JSONResponse(item), err
+}
+
+func (s *Server) CreateFeed(ctx context.Context, r server.CreateFeedRequestObject) (server.CreateFeedResponseObject, error) {
+	item, err := s.Catalog.Feeds.Create(ctx, actor(ctx), *r.Body, false)
+	return server.CreateFeed201JSONResponse(item), err
+}
+
+func (s *Server) UpdateFeed(ctx context.Context, r server.UpdateFeedRequestObject) (server.UpdateFeedResponseObject, error) {
+	item, err := s.Catalog.Feeds.Update(ctx, actor(ctx), r.ID, *r.Body, false)
+	return server.UpdateFeed200JSONResponse(item), err
+}
+
+func (s *Server) DeleteFeed(ctx context.Context, r server.DeleteFeedRequestObject) (server.DeleteFeedResponseObject, error) {
+	return server.DeleteFeed204Response{}, s.Catalog.Feeds.Delete(ctx, actor(ctx), r.ID, value(r.Params.Version))
+}
+
 func (s *Server) ListCalendars(_ context.Context, r server.ListCalendarsRequestObject) (server.ListCalendarsResponseObject, error) {
 	items, next := s.Catalog.Calendars.List(listing(r.Params.Q, r.Params.Cursor, r.Params.Limit))
 	return server.ListCalendars200JSONResponse{Items: items, Next: next}, nil

@@ -211,10 +211,6 @@ func unchanged(order Order) error {
 // Place moves a data file from its hold to its target. What lay there goes into the hold.
 func (d *Desk) Place(held Held) error {
 	defer d.occupy(held.Hold)()
-	return place(held)
-}
-
-func place(held Held) error {
 	waiting, err := files.Identity(held.Data)
 	if err != nil {
 		return err
@@ -227,9 +223,6 @@ func place(held Held) error {
 			return err
 		}
 	}
-	if _, err := os.Stat(held.Target); err != nil {
-		return err
-	}
 	for _, name := range []string{receiptName, arrivedName, unpackedName, ""} {
 		_ = os.Remove(filepath.Join(held.Hold, name)) // a folder stays unless it is empty
 	}
@@ -241,7 +234,9 @@ func (d *Desk) Drop(held Held) error {
 	defer d.occupy(held.Hold)()
 	if held.Target != "" {
 		if _, err := os.Stat(held.Target); errors.Is(err, fs.ErrNotExist) {
-			return place(held)
+			if err := files.Move(held.Data, "", held.Target); err != nil {
+				return err
+			}
 		}
 	}
 	return clearHold(held.Hold)

@@ -1,0 +1,154 @@
+package feed
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/runner/intake"
+	"daybreak/server/tasktype"
+)
+
+// MaxFiles is the most files that one feed may expect on a date.
+const MaxFiles = 20_000
+
+// Templates lists a feed's texts in which ${…} is replaced.
+func Templates(feed *types.Feed) []batch.Template {
+	all := []batch.Template{{Field: "path", Text: feed.Path, Use: batch.AsPath}, {Field: "move_to", Text: feed.MoveTo, Use: batch.AsPath}}
+	if feed.Control != nil {
+		all = append(all, batch.Template{Field: "control.path", Text: feed.Control.Path, Use: batch.AsPath})
+	}
+	return all
+}
+
+type checker struct {
+	*layout
+	faults []types.Fault
+}
+
+func (k *checker) add(field string, message types.Message) {
+	k.faults = append(k.faults, batch.FaultAt(field, message))
+}
+
+// Check finds a feed's faults, apart from names in its templates that stand for nothing.
+func Check(feed *types.Feed, defs *batch.Definitions) []types.Fault {
+	k := &checker{layout: &layout{Feed: feed, defs: defs}}
+	lists := listsOf(feed, defs)
+	count, faults := batch.CheckLists(feed.ForEach, feed.Except, lists)
+	if k.faults = append(faults, calendar.CheckDue(feed.Due)...); count > MaxFiles {
+		k.add("for_each", batch.Say("feed.size", "the feed expands to more than {limit} files", "limit", MaxFiles))
+	}
+	if _, err := tasktype.Charset(feed.Encoding); err != nil {
+		k.add("encoding", batch.MessageOf(err))
+	}
+	if len(batch.References(feed.Dir)) > 0 {
+		k.add("dir", batch.Say("feed.dir_value", "a feed's dir takes no values; put them in its path"))
+	}
+	dateInControl := k.control()
+	if k.paths(dateInControl); len(k.faults) == 0 {
+		k.overlaps()
+	}
+	return k.faults
+}
+
+// control tells whether the control line gives the date.
+func (k *checker) control() bool {
+	control := k.Control
+	if control == nil {
+		return false
+	}
+	switch sidecar := control.From == types.FeedControlFromSidecar; {
+	case sidecar && (control.Path == "" || strings.ContainsAny(control.Path, "*?") || control.Path == k.Path):
+		k.add("control.path", batch.Say("feed.sidecar", "a sidecar needs a path of its own, without wildcards"))
+	case !sidecar && control.Path != "":
+		k.add("control.path", batch.Say("feed.no_sidecar", "only a sidecar has a path; a header or trailer is in the file itself"))
+	case !sidecar && control.Pattern == "":
+		k.add("control.pattern", batch.Say("feed.no_pattern", "a header or trailer needs a pattern"))
+	}
+	pattern, err := intake.Pattern(control.Pattern)
+	if err != nil {
+		k.add("control.pattern", batch.MessageOf(err))
+		return true
+	}
+	return pattern.SubexpIndex("date") >= 0
+}
+
+func (k *checker) paths(dateInControl bool) {
+	if k.Path == "" || strings.HasSuffix(k.Path, "/") {
+		k.add("path", batch.Say("feed.no_path", "the path must name a file"))
+		return
+	}
+	place := k.locate(k.ForEach)
+	if !place.IsDated(k.Path) && (!dateInControl || place.IsDated(k.sidecarPath())) {
+		k.add("path", batch.Say("feed.undated",
+			"nothing tells this file from yesterday's; put a date such as DATA_YMD in its path, or the group date in the pattern of a control line whose path has none"))
+	}
+	for _, template := range Templates(k.Feed) {
+		folder, _ := path.Split(template.Text)
+		if template.Field == "move_to" {
+			folder = template.Text
+		}
+		if strings.ContainsAny(folder, "*?") {
+			k.add(template.Field, batch.Say("feed.wild_folder", "a folder takes no wildcards"))
+		}
+		for _, list := range k.ForEach {
+			if template.Field != "move_to" && template.Text != "" && !slices.Contains(batch.References(template.Text), list) {
+				k.add(template.Field, batch.Say("feed.same_path", "the path does not name {list}, so all of its items would share one file", "list", list))
+			}
+		}
+	}
+}
+
+// overlaps finds files that would land or be kept in one place, by working their paths out for one date.
+func (k *checker) overlaps() {
+	owners := map[string]string{}
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(k.defs.Feeds)), func(id string) bool {
+		other := k.defs.Feeds[id]
+		count, faults := batch.CheckLists(other.ForEach, nil, listsOf(other, k.defs))
+		return id == k.ID || other.Agent != k.Agent || count > MaxFiles || len(faults) > 0 || !mayMeet(k.Feed, other)
+	})
+	for _, id := range append(others, k.ID) {
+		l := newLayout(k.defs.Feeds[id], k.defs, "", time.UTC)
+		for _, file := range l.files {
+			for i, place := range l.places(file) {
+				if owner, taken := owners[place]; taken && id == k.ID {
+					k.add([]string{"path", "move_to"}[i], batch.Say("feed.overlap",
+						"{file} would use {path}, as {other} does; each file needs its own place to land, and another to be kept", "file", file.id, "path", place, "other", owner))
+					return
+				}
+				owners[place] = file.id
+			}
+		}
+	}
+}
+
+// mayMeet is false if two feeds' file names begin or end differently, whatever their values are.
+func mayMeet(a, b *types.Feed) bool {
+	ends := func(feed *types.Feed) (first, last string) {
+		name := path.Base((&layout{Feed: feed}).plainPath())
+		first, _, _ = strings.Cut(name, "${")
+		return first, name[strings.LastIndex(name, "}")+1:]
+	}
+	firstA, lastA := ends(a)
+	firstB, lastB := ends(b)
+	return (strings.HasPrefix(firstA, firstB) || strings.HasPrefix(firstB, firstA)) && (strings.HasSuffix(lastA, lastB) || strings.HasSuffix(lastB, lastA))
+}
+
+// places gives where a file lands and where it is kept on a sample date, or nothing if that cannot be worked out.
+func (l *layout) places(file *expected) (places []string) {
+	sample := calendar.DateOf(time.Date(2026, time.January, 31, 0, 0, 0, 0, time.UTC))
+	for _, template := range []string{l.plainPath(), l.keepingFolder() + "/" + path.Base(l.plainPath())} {
+		place, err := file.data.Expand(template, sample, false)
+		if err != nil {
+			return nil
+		}
+		places = append(places, filepath.Clean(tasktype.Within(l.Dir, place)))
+	}
+	return places
+}

@@ -1,0 +1,179 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner/intake"
+	"daybreak/server/store"
+)
+
+// key names a file of a data date.
+type key struct{ date, feed, id string }
+
+func (k key) String() string { return k.id + "@" + k.date }
+
+// record is all that is known of a file. The zero record is that of one that is only expected.
+type record struct {
+	key
+	Accepted *delivery `json:",omitempty"` // the one that tasks get
+	Offered  *delivery `json:",omitempty"` // one that came after it, or after a waiver
+	Landed   *delivery `json:",omitempty"` // one that is still in the landing folder
+	Taken    int       `json:",omitempty"` // how many different ones have been taken in
+	// Decision is the waiver or, once there is an accepted delivery, its acceptance.
+	Decision *types.FileDecision `json:",omitempty"`
+
+	// Taking and Placing are orders to a runner that may or may not have been carried out.
+	Taking  *taking `json:",omitempty"`
+	Placing bool    `json:",omitempty"` // of Accepted
+}
+
+type delivery struct {
+	intake.Receipt
+	Agent            string `json:",omitempty"`
+	Source, Identity string
+	ArrivedAt        time.Time
+	RegisteredAt     time.Time `json:",omitzero"`
+}
+
+type taking struct {
+	intake.Order
+	Dir string
+}
+
+func (r *record) waived() bool { return r.Accepted == nil && r.Decision != nil }
+
+func (r *record) state(due bool) types.FileState {
+	switch {
+	case r.Offered != nil:
+		return types.FileStateDeliveredAgain
+	case r.Placing:
+		return types.FileStateArriving
+	case r.Accepted != nil:
+		return types.FileStateRegistered
+	case r.waived():
+		return types.FileStateWaived
+	case r.Landed != nil && r.Landed.Verdict == intake.Rejected:
+		return types.FileStateRejected
+	case r.Landed != nil:
+		return types.FileStateArriving
+	case !due:
+		return types.FileStateNotDue
+	}
+	return types.FileStateExpected
+}
+
+// progress says how far the latest arrival has come, or is nil if there is nothing to say.
+func (r *record) progress() *types.Message {
+	switch {
+	case r.Placing:
+		return new(batch.Say("file.placing", "it is being moved into place"))
+	case r.Landed == nil:
+		return nil
+	case r.Landed.Verdict == intake.Rejected:
+		return new(batch.Say("file.rejected", "rejected: {reason}", "reason", *r.Landed.Why))
+	case r.Landed.Why == nil:
+		return new(batch.Say("file.checking", "it is being checked"))
+	}
+	return r.Landed.Why
+}
+
+func (r *record) waiver() *types.Message {
+	return new(batch.Say("file.waived", "waived by {by}: {reason}", "by", r.Decision.By, "reason", r.Decision.Reason))
+}
+
+// records is some rows of the register, by the ids of their files.
+type records map[string]*record
+
+func (all records) of(k key) *record {
+	if r := all[k.id]; r != nil {
+		return r
+	}
+	return &record{key: k}
+}
+
+// load reads the rows that a key names. Its feed and id may be empty.
+func (s *Service) load(ctx context.Context, k key) (records, error) {
+	rows, err := s.config.Store.Files(ctx, k.date, k.feed, k.id)
+	all := make(records, len(rows))
+	for _, row := range rows {
+		r := &record{key: key{row.DataDate, row.Feed, row.ID}}
+		if err := json.Unmarshal([]byte(row.Content), r); err != nil {
+			return nil, fmt.Errorf("reading the register's entry for %s: %w", r.key, err)
+		}
+		all[row.ID] = r
+	}
+	return all, err
+}
+
+// with lets one piece of work at a time change a record. Deliveries takes no such lock, so the work may call Runs.
+func (s *Service) with(ctx context.Context, k key, work func(*record) error) error {
+	ended := make(chan struct{})
+	for other, taken := s.locks.LoadOrStore(k, ended); taken; other, taken = s.locks.LoadOrStore(k, ended) {
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(ended)
+	defer s.locks.Delete(k)
+	all, err := s.load(ctx, k)
+	if err != nil {
+		return err
+	}
+	return work(all.of(k))
+}
+
+// save commits a record, with the alert and the audit records that belong to its change.
+func (s *Service) save(ctx context.Context, r *record, alert *types.Message, audit ...types.AuditRecord) error {
+	content, _ := json.Marshal(r) // strings, numbers and times cannot fail
+	all := s.current()
+	change := store.FileChange{
+		File: store.File{DataDate: r.date, Feed: r.feed, ID: r.id, Unfinished: r.Taking != nil || r.Placing, Content: string(content)},
+		At:   s.config.Clock.Now(), Audit: audit,
+	}
+	if alert != nil {
+		for _, channel := range all.channels(r.feed) {
+			change.Alerts = append(change.Alerts, store.NewAlert{Channel: channel, Event: string(types.AlertEventFile), DataDate: r.date, Message: *alert})
+		}
+	}
+	err := s.config.Store.SaveFile(ctx, change)
+	// A commit that reports an error may have been made all the same.
+	s.announce(all, r.key)
+	if len(change.Alerts) > 0 {
+		s.config.Alerted()
+	}
+	return err
+}
+
+func (s *Service) announce(all *layouts, k key) {
+	if l := all.byFeed[k.feed]; l != nil && l.byID[k.id] != nil {
+		s.Runs.FileChanged(k.feed, k.date, l.byID[k.id].data.Values)
+	}
+	s.config.Publish(types.Change{Files: true})
+}
+
+// channels lists those that the commands and tasks that use a feed name for file alerts.
+func (all *layouts) channels(feed string) (channels []string) {
+	users := all.users[feed]
+	if len(users) == 0 {
+		users = []*types.Command{{}} // which falls back on the default channel
+	}
+	for _, command := range users {
+		rules := slices.Clone(command.Alerts)
+		for i := range command.Tasks {
+			if slices.Contains(command.Tasks[i].Feeds, feed) {
+				rules = append(rules, command.Tasks[i].Alerts...)
+			}
+		}
+		channels = append(channels, all.defs.ChannelsFor(command, rules, types.AlertEventFile)...)
+	}
+	slices.Sort(channels)
+	return slices.Compact(channels)
+}

@@ -1,0 +1,242 @@
+// Package feed keeps the file register: which files each data date expects, and what has become of them. It has the
+// runners watch, check and move files, and commits each order before it gives it, so that a crash loses none.
+// It knows nothing of runs but that a change of a file is to be told to them.
+package feed
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/calendar"
+	"daybreak/server/runner"
+	"daybreak/server/runner/intake"
+	"daybreak/server/store"
+)
+
+const (
+	// review is how often the watches are renewed, since folders with a date in their path change with the day.
+	review                      = 10 * time.Minute
+	shortestPause, longestPause = time.Second, 30 * time.Second
+	mostWarnings                = 20
+)
+
+// Host is where a feed's files are. A runner.Host is one.
+type Host interface {
+	Watch(ctx context.Context, watch runner.Watch, found func(runner.File))
+	List(ctx context.Context, watch runner.Watch) ([]runner.File, error)
+	Take(ctx context.Context, dir string, order intake.Order) (intake.Receipt, error)
+	Place(ctx context.Context, held intake.Held) error
+	Drop(ctx context.Context, held intake.Held) error
+}
+
+// Runs is what consumes the files. The dispatcher is one.
+type Runs interface {
+	FileChanged(feed, date string, items map[string]string)
+	Redeliver(ctx context.Context, file, date string, dryRun bool, save func() error) ([]types.Step, error)
+}
+
+// Config is what the service works with.
+type Config struct {
+	Store       *store.Store
+	Definitions func() *batch.Definitions
+	Host        func(agent string) Host
+	Clock       clockwork.Clock
+	Zone        *time.Location // the server's
+	Log         *slog.Logger
+	Temporary   bool // it takes in only the dates that runs wait for
+	Publish     func(types.Change)
+	Alerted     func()
+}
+
+// Service is the register. It answers questions without Run.
+type Service struct {
+	Runs Runs // set before anything is called
+
+	config Config
+	wake   chan struct{}
+	locks  sync.Map // for each file in work, a channel that is closed when the work ends
+
+	mu       sync.Mutex // never held during I/O
+	layouts  *layouts
+	awaited  map[string][]calendar.Date // by feed, the dates on which a task lacks a file
+	troubles map[string]types.Message   // by feed or file
+	lifetime context.Context            // Run's
+	workers  sync.WaitGroup
+}
+
+// New makes the service.
+func New(config Config) *Service {
+	return &Service{config: config, wake: make(chan struct{}, 1), awaited: map[string][]calendar.Date{}, troubles: map[string]types.Message{}}
+}
+
+// Wake has the watches brought in line with the definitions. It never blocks.
+func (s *Service) Wake() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Run takes files in until the context ends.
+func (s *Service) Run(ctx context.Context) error {
+	s.mu.Lock()
+	s.lifetime = ctx
+	s.mu.Unlock()
+	s.persist("", s.resume)
+	ticker := s.config.Clock.NewTicker(review)
+	defer ticker.Stop()
+	for trackers := map[string]*tracker{}; ctx.Err() == nil; {
+		s.track(ctx, trackers)
+		select {
+		case <-ctx.Done():
+		case <-s.wake:
+		case <-ticker.Chan():
+			s.forgetServedDates(ctx)
+		}
+	}
+	s.mu.Lock()
+	s.lifetime = nil
+	s.mu.Unlock()
+	s.workers.Wait()
+	return nil
+}
+
+func (s *Service) track(ctx context.Context, trackers map[string]*tracker) {
+	current := s.current()
+	for id, t := range trackers {
+		if current.byFeed[id] != t.layout {
+			t.stop()
+			delete(trackers, id)
+			s.note(id, nil)
+		}
+	}
+	for id, l := range current.byFeed {
+		if trackers[id] == nil {
+			trackers[id] = newTracker(ctx, s, l)
+		}
+		s.note(id, trackers[id].renew())
+	}
+}
+
+// resume finishes the moves that were under way when the last server ended.
+func (s *Service) resume(ctx context.Context) error {
+	rows, err := s.config.Store.UnfinishedFiles(ctx)
+	for _, row := range rows {
+		s.finishLater(key{row.DataDate, row.Feed, row.ID})
+	}
+	return err
+}
+
+func (s *Service) finishLater(k key) {
+	s.persist(k.String(), func(ctx context.Context) error {
+		return s.with(ctx, k, func(r *record) error { return s.finish(ctx, r) })
+	})
+}
+
+// lasting is a failure that another try would not mend.
+type lasting struct{ error }
+
+func (l lasting) Unwrap() error { return l.error }
+
+// persist does work in the background, and repeats it until it succeeds, fails for good or the service ends.
+func (s *Service) persist(subject string, work func(context.Context) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx := s.lifetime
+	if ctx == nil {
+		return
+	}
+	s.workers.Go(func() {
+		for pause := shortestPause; ; pause = min(2*pause, longestPause) {
+			err := work(ctx)
+			if ctx.Err() != nil {
+				return
+			}
+			_, hopeless := errors.AsType[lasting](err)
+			if s.note(subject, err); err == nil || hopeless || s.sleep(ctx, pause) != nil {
+				return
+			}
+		}
+	})
+}
+
+func (s *Service) sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-s.config.Clock.After(length):
+	}
+	return ctx.Err()
+}
+
+func (s *Service) today() calendar.Date {
+	return calendar.DateOf(s.config.Clock.Now().In(s.config.Zone))
+}
+
+// await notes that a task lacks a file of a date, which is then looked for however old it is.
+func (s *Service) await(feed string, date calendar.Date) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.awaited[feed], date) {
+		s.awaited[feed] = append(slices.Clip(s.awaited[feed]), date)
+		s.Wake()
+	}
+}
+
+func (s *Service) awaitedDates(feed string) []calendar.Date {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.awaited[feed]
+}
+
+// forgetServedDates asks for each awaited date again, which keeps those that still lack a file.
+func (s *Service) forgetServedDates(ctx context.Context) {
+	s.mu.Lock()
+	before := s.awaited
+	s.awaited = map[string][]calendar.Date{}
+	s.mu.Unlock()
+	for feed, dates := range before {
+		for _, date := range dates {
+			if _, err := s.Deliveries(ctx, feed, date.String(), nil); batch.IsKind(err, batch.KindUnavailable) {
+				s.await(feed, date)
+			}
+		}
+	}
+}
+
+// note records why a feed or file is not being taken in, or with nil that it is. A new reason is logged.
+func (s *Service) note(subject string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before, had := s.troubles[subject]
+	if delete(s.troubles, subject); err != nil {
+		s.troubles[subject] = batch.MessageOf(err)
+		if before.Text != err.Error() {
+			s.config.Log.Warn("a file is not taken in", "file", subject, "reason", err)
+		}
+	}
+	if had != (err != nil) {
+		s.config.Publish(types.Change{Files: true})
+	}
+}
+
+// Warnings names the feeds and files that cannot be taken in for a reason that the register does not show.
+func (s *Service) Warnings() (warnings []types.Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	subjects := slices.Sorted(maps.Keys(s.troubles))
+	for _, subject := range subjects[:min(mostWarnings, len(subjects))] {
+		if subject != "" {
+			warnings = append(warnings, batch.Say("feed.trouble", "{file} is not taken in: {reason}", "file", subject, "reason", s.troubles[subject]))
+		}
+	}
+	return warnings
+}
