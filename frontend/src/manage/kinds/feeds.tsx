@@ -1,0 +1,50 @@
+import type { Schema } from "../../api/client";
+import type { Kind } from "../definitions/kind";
+import { nested, section, variants } from "../form/groups";
+import { reference } from "../form/references";
+import { number, suggest, text } from "../form/scalars";
+import { cycle, expansion, identity, remarks } from "./fields";
+
+const pattern = (example: string, required: boolean) => text("control.pattern", { example, required, wide: true });
+
+const controls = {
+  header: [pattern("^H\\|(?P<date>\\d{8})\\|(?P<rows>\\d+)", true)],
+  trailer: [pattern("^T\\|(?P<date>\\d{8})\\|(?P<rows>\\d+)", true)],
+  sidecar: [
+    text("control.path", { example: "in/loans_${BRANCH}_${DATA_YMD}.ok", required: true, wide: true }),
+    pattern("(?P<rows>\\d+) (?P<md5>\\w{32})", false),
+  ],
+};
+
+export const feeds: Kind = {
+  name: "feeds",
+  role: "editor",
+  tabs: [
+    [
+      "tab.feed",
+      [
+        ...identity,
+        text("feed.path", { example: "in/loans_${BRANCH}_${DATA_YMD}.dat", required: true, wide: true }),
+        ...expansion("feed.for_each"),
+        section("section.control", [
+          nested("control", [variants("control.from", "control", controls)]),
+          number("skip", { example: "0" }),
+          suggest("feed.encoding", ["UTF-8", "GB18030", "Big5"], { example: "UTF-8" }),
+        ]),
+        section("section.landing", [
+          text("feed.dir"),
+          text("move_to", { example: "received/loans/${DATA_YMD}" }),
+          text("feed.agent"),
+          text("settle", { example: "1s" }),
+          number("max_size_mb"),
+        ]),
+        section("section.conditions", [nested("due", [cycle("due.cycle")]), reference("feed.calendar", "calendars")]),
+        remarks,
+      ],
+    ],
+  ],
+  columns: [
+    ["feed.path", (feed: Partial<Schema<"Feed">>) => <code>{feed.path}</code>],
+    ["feed.for_each", (feed: Partial<Schema<"Feed">>) => feed.for_each?.join(" × ")],
+  ],
+};

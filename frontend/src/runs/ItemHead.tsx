@@ -1,0 +1,27 @@
+import { EllipsisOutlined } from "@ant-design/icons";
+import { Button, Dropdown } from "antd";
+import { useCan } from "../shell/session";
+
+interface Props {
+  item: string;
+  /** Names the menu's button. */
+  label: string;
+  actions: { key: string; label: string; onClick: () => void }[];
+}
+
+/** The first cell of an item's row, which offers operators the actions on the whole row. */
+export function ItemHead({ item, label, actions }: Props) {
+  const operator = useCan("operator");
+  return (
+    <>
+      <span className="clip" title={item}>
+        {item}
+      </span>
+      {operator && actions.length > 0 && (
+        <Dropdown trigger={["click"]} autoFocus menu={{ items: actions }}>
+          <Button className="push" size="small" type="text" icon={<EllipsisOutlined />} aria-label={label} />
+        </Dropdown>
+      )}
+    </>
+  );
+}
