@@ -79,12 +79,18 @@ func (r *reading) decode(document *schema.Document) *source {
 	return from
 }
 
-// anchor makes the commands' folders start from the file's.
+// anchor makes the folders of commands and feeds start from the file's.
 func (s *source) anchor(dir string) {
-	for i := range s.defs.Commands {
-		if command := &s.defs.Commands[i]; dir != "" && !batch.IsAbsolute(command.Dir) {
-			command.Dir = filepath.Join(dir, command.Dir)
+	anchor := func(own *string) {
+		if dir != "" && !batch.IsAbsolute(*own) {
+			*own = filepath.Join(dir, *own)
 		}
+	}
+	for i := range s.defs.Commands {
+		anchor(&s.defs.Commands[i].Dir)
+	}
+	for i := range s.defs.Feeds {
+		anchor(&s.defs.Feeds[i].Dir)
 	}
 }
 

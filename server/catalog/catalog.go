@@ -30,6 +30,7 @@ type Catalog struct {
 	Tasks       Collection[types.Task]
 	Variables   Collection[types.Variable]
 	Pools       Collection[types.Pool]
+	Feeds       Collection[types.Feed]
 	Calendars   Collection[types.Calendar]
 	Connections Collection[types.Connection]
 	Channels    Collection[types.Channel]
@@ -61,6 +62,7 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 	c.Tasks = Collection[types.Task]{c, types.KindTasks}
 	c.Variables = Collection[types.Variable]{c, types.KindVariables}
 	c.Pools = Collection[types.Pool]{c, types.KindPools}
+	c.Feeds = Collection[types.Feed]{c, types.KindFeeds}
 	c.Calendars = Collection[types.Calendar]{c, types.KindCalendars}
 	c.Connections = Collection[types.Connection]{c, types.KindConnections}
 	c.Channels = Collection[types.Channel]{c, types.KindChannels}

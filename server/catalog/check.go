@@ -11,6 +11,7 @@ import (
 	"daybreak/server/alert"
 	"daybreak/server/batch"
 	"daybreak/server/calendar"
+	"daybreak/server/feed"
 	"daybreak/server/tasktype/all"
 	"daybreak/server/variable"
 )
@@ -59,7 +60,7 @@ func (d *draft) matters(at ref) bool {
 	case *types.Connection:
 		return before.Type != d.defs.Connections[at.id].Type
 	}
-	return at.kind != types.KindChannels && at.kind != types.KindTasks // a task's users change with it
+	return at.kind != types.KindChannels && at.kind != types.KindFeeds && at.kind != types.KindTasks // a task's users change with it
 }
 
 func (d *draft) originOf(at ref) origin {
@@ -137,6 +138,8 @@ func (k *checker) definition(def any) []types.Fault {
 		}
 		k.addAll("", variable.Check(def, k.defs))
 		k.template(batch.Template{Field: "query", Text: def.Query, Use: batch.AsIdentifier}, scope{anyParam: true})
+	case *types.Feed:
+		k.feed(def)
 	case *types.Calendar:
 		k.addAll("", calendar.Check(def))
 	case *types.Connection:
@@ -191,6 +194,14 @@ func (k *checker) password(password, env string) {
 	if password != "" && env != "" {
 		k.add("password_env", batch.Say("catalog.two_passwords", "give password or password_env, not both"))
 	}
+}
+
+func (k *checker) feed(def *types.Feed) {
+	k.exists("calendar", types.KindCalendars, def.Calendar)
+	for _, template := range feed.Templates(def) {
+		k.template(template, scope{items: def.ForEach, early: true})
+	}
+	k.addAll("", feed.Check(def, k.defs))
 }
 
 func (k *checker) channel(channel *types.Channel) {

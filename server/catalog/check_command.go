@@ -44,6 +44,9 @@ func (k *checker) command(command *types.Command) {
 			k.add(prefix+"use", placedTwice(entry.ID))
 		}
 		k.exists(prefix+"use", types.KindTasks, entry.Use)
+		for j, id := range entry.Feeds {
+			k.require(fmt.Sprintf("%sfeeds[%d]", prefix, j), types.KindFeeds, id)
+		}
 		own.items = entry.ForEach
 		k.values(prefix, &entry.Task, own)
 	}

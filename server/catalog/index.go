@@ -10,6 +10,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/expr"
+	"daybreak/server/feed"
 	"daybreak/server/tasktype"
 )
 
@@ -110,6 +111,12 @@ func uses(def any) refSet {
 		if def.Expression != "" {
 			used.add(types.KindVariables, expr.Names(def.Expression)...)
 		}
+	case *types.Feed:
+		used.add(types.KindCalendars, def.Calendar)
+		used.add(types.KindVariables, def.ForEach...)
+		for _, template := range feed.Templates(def) {
+			used.addTexts(template.Text)
+		}
 	case *types.Settings:
 		used.add(types.KindChannels, *def.DefaultChannel)
 	}
@@ -133,6 +140,7 @@ func (s refSet) addCommand(command *types.Command) {
 		entry := &command.Tasks[i]
 		s.add(types.KindTasks, entry.Use)
 		s.add(types.KindVariables, entry.ForEach...)
+		s.add(types.KindFeeds, entry.Feeds...)
 		for _, need := range entry.Needs {
 			s.add(types.KindCommands, need.Command)
 		}

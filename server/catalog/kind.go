@@ -27,7 +27,8 @@ func (r ref) String() string {
 // kinds lists what a definition file holds, each kind after those that it may use.
 func kinds() []types.Kind {
 	return []types.Kind{
-		types.KindConnections, types.KindChannels, types.KindVariables, types.KindPools, types.KindCalendars, types.KindTasks, types.KindCommands,
+		types.KindConnections, types.KindChannels, types.KindVariables, types.KindPools, types.KindCalendars,
+		types.KindFeeds, types.KindTasks, types.KindCommands,
 	}
 }
 
@@ -63,6 +64,8 @@ func shelfOf(kind types.Kind) shelf {
 		return shelved(func(d snapshot) *map[string]*types.Variable { return &d.Variables }, func(f file) *[]types.Variable { return &f.Variables })
 	case types.KindPools:
 		return shelved(func(d snapshot) *map[string]*types.Pool { return &d.Pools }, func(f file) *[]types.Pool { return &f.Pools })
+	case types.KindFeeds:
+		return shelved(func(d snapshot) *map[string]*types.Feed { return &d.Feeds }, func(f file) *[]types.Feed { return &f.Feeds })
 	case types.KindCalendars:
 		return shelved(func(d snapshot) *map[string]*types.Calendar { return &d.Calendars }, func(f file) *[]types.Calendar { return &f.Calendars })
 	case types.KindConnections:
@@ -143,6 +146,8 @@ func metaOf(def any) *types.Meta {
 	case *types.Variable:
 		return &def.Meta
 	case *types.Pool:
+		return &def.Meta
+	case *types.Feed:
 		return &def.Meta
 	case *types.Calendar:
 		return &def.Meta

@@ -94,6 +94,11 @@ func (k *checker) paths(dateInControl bool) {
 		if template.Field == "move_to" {
 			folder = template.Text
 		}
+		for _, name := range batch.References(template.Text) {
+			if batch.IsBuiltIn(name) && strings.HasSuffix(name, "_ID") {
+				k.add(template.Field, batch.Say("feed.run_value", "{name} has no value here, because a file belongs to no run", "name", name))
+			}
+		}
 		if strings.ContainsAny(folder, "*?") {
 			k.add(template.Field, batch.Say("feed.wild_folder", "a folder takes no wildcards"))
 		}

@@ -26,6 +26,9 @@ func (s *Service) Deliveries(ctx context.Context, feed, day string, items map[st
 		return nil, err
 	}
 	files, scope := l.paired(items), key{date: date.String(), feed: feed}
+	if len(files) == 0 { // a combination that does not exist
+		return []batch.Delivery{{File: batch.ExpandedID(feed, l.own(items)), Lists: l.ForEach, NotDue: true}}, nil
+	}
 	if len(files) == 1 {
 		scope.id = files[0].id
 	}
@@ -51,14 +54,18 @@ func (s *Service) Deliveries(ctx context.Context, feed, day string, items map[st
 	return deliveries, nil
 }
 
-func (l *layout) paired(items map[string]string) []*expected {
-	var own []string
+// own picks the items of the feed's lists.
+func (l *layout) own(items map[string]string) (own []string) {
 	for _, list := range l.ForEach {
 		if item, given := items[list]; given {
 			own = append(own, item)
 		}
 	}
-	if file := l.byID[batch.ExpandedID(l.ID, own)]; file != nil {
+	return own
+}
+
+func (l *layout) paired(items map[string]string) []*expected {
+	if file := l.byID[batch.ExpandedID(l.ID, l.own(items))]; file != nil {
 		return []*expected{file}
 	}
 	return slices.DeleteFunc(slices.Clone(l.files), func(file *expected) bool {

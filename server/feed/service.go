@@ -197,17 +197,20 @@ func (s *Service) awaitedDates(feed string) []calendar.Date {
 	return s.awaited[feed]
 }
 
-// forgetServedDates asks for each awaited date again, which keeps those that still lack a file.
+// forgetServedDates keeps the awaited dates that still lack a file.
 func (s *Service) forgetServedDates(ctx context.Context) {
 	s.mu.Lock()
-	before := s.awaited
-	s.awaited = map[string][]calendar.Date{}
+	awaited := maps.Clone(s.awaited)
 	s.mu.Unlock()
-	for feed, dates := range before {
+	for feed, dates := range awaited {
 		for _, date := range dates {
-			if _, err := s.Deliveries(ctx, feed, date.String(), nil); batch.IsKind(err, batch.KindUnavailable) {
-				s.await(feed, date)
+			files, err := s.Deliveries(ctx, feed, date.String(), nil)
+			if batch.IsKind(err, batch.KindUnavailable) || slices.ContainsFunc(files, func(file batch.Delivery) bool { return file.Wait != nil }) {
+				continue
 			}
+			s.mu.Lock()
+			s.awaited[feed] = slices.DeleteFunc(slices.Clone(s.awaited[feed]), func(other calendar.Date) bool { return other == date })
+			s.mu.Unlock()
 		}
 	}
 }

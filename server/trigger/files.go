@@ -31,7 +31,7 @@ func (w *watcher) recall(ctx context.Context, place *lookout, watches []runner.W
 	}
 	everywhere, err := place.Watch(current, true)
 	saved := place.since.UTC().Format(time.RFC3339Nano) + " "
-	stamp := saved + place.command.Agent + ":" + everywhere.Folder + "/" + everywhere.Pattern
+	stamp := saved + place.agent + ":" + everywhere.Folder + "/" + everywhere.Pattern
 	if err != nil || w.known[stampName] == stamp {
 		return err
 	}
@@ -41,7 +41,7 @@ func (w *watcher) recall(ctx context.Context, place *lookout, watches []runner.W
 	}
 	old := map[string]string{stampName: stamp}
 	for _, watch := range watches {
-		files, err := w.config.Hosts.For(place.command.Agent).List(ctx, watch)
+		files, err := w.config.Hosts.For(place.agent).List(ctx, watch)
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (w *watcher) consume(ctx context.Context, place *lookout, found []sighting,
 			err = nil
 		}
 		if err == nil && place.trigger.Type == types.TriggerTypeFlagLoop {
-			err = w.config.Hosts.For(place.command.Agent).Remove(ctx, file.watch.Dir, file.Path, file.Identity)
+			err = w.config.Hosts.For(place.agent).Remove(ctx, file.watch.Dir, file.Path, file.Identity)
 		} else if err == nil {
 			consumed[digest(file.Path)] = file.Identity
 		}

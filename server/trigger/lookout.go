@@ -16,6 +16,7 @@ import (
 type lookout struct {
 	location.Location
 	trigger *types.Trigger
+	agent   string
 	since   time.Time // when the trigger was saved
 }
 
@@ -25,7 +26,7 @@ func newLookout(trigger *types.Trigger, command *types.Command, defs *batch.Defi
 	if place.Folder, place.Pattern = location.Split(trigger.Path); trigger.Type == types.TriggerTypeDirectory {
 		place.Folder, place.Pattern = trigger.Path, cmp.Or(trigger.Pattern, "*")
 	}
-	return &lookout{place, trigger, since}
+	return &lookout{place, trigger, command.Agent, since}
 }
 
 // dateOf gives the data date of a file that a watch has found: the one for which the trigger's path names that file,

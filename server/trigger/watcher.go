@@ -97,7 +97,7 @@ func (w *watcher) step(ctx context.Context, place *lookout) error {
 	if err := w.recall(ctx, place, watches, current); err != nil {
 		return err
 	}
-	w.follow(ctx, place.command.Agent, watches)
+	w.follow(ctx, place.agent, watches)
 
 	w.mutex.Lock()
 	found := slices.DeleteFunc(w.found, func(file sighting) bool { return w.watching[file.watch] == nil })

@@ -6,11 +6,10 @@ import { field } from "../form/Field";
 import { type Scope, useForm } from "../form/Form";
 import { FormDrawer } from "../form/FormDrawer";
 import { aside, rows, section } from "../form/groups";
-import { tuples } from "../form/lists";
 import { reference, references, taskReference } from "../form/references";
 import { choice, number, suggest, text, toggle } from "../form/scalars";
 import { action } from "../kinds/actions";
-import { name } from "../kinds/fields";
+import { expansion, name } from "../kinds/fields";
 import { taskSections } from "../kinds/tasks";
 import { useT } from "../texts/screens";
 import { checkEdit } from "./check";
@@ -32,8 +31,8 @@ const placement = section("section.relation", [
     ],
     { add: "add.need" },
   ),
-  references("for_each", "variables", (variable) => variable.type === "list" || "values" in variable),
-  tuples("except", "0101, loans"),
+  ...expansion("for_each"),
+  references("feeds", "feeds", () => true),
 ]);
 
 function Elsewhere({ id }: { id: string }) {

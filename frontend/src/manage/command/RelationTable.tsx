@@ -24,6 +24,7 @@ function Conditions({ entry }: { entry: Entry }) {
     entry.not_before && `${l("not_before")} ${entry.not_before}`,
     entry.due?.cycle && entry.due.cycle !== "day" && chosen("cycle", entry.due.cycle),
     entry.for_each?.length && `× ${entry.for_each.join(" × ")}`,
+    ...(entry.feeds ?? []).map((feed) => `${l("tab.feed")} ${feed}`),
     ...(entry.needs ?? []).map((need) => t("needs", { command: need.command })),
     entry.rollback && t("hasUndo"),
   ];
