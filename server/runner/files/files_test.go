@@ -112,7 +112,7 @@ func TestAFileCountsOnlyOnceItHasBeenQuiet(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("half"), 0o600))
 	longAgo := time.Now().Add(-48 * time.Hour)
 	require.NoError(t, os.Chtimes(path, longAgo, longAgo))
-	f.handle(inbox{moved: true, added: []*watch{{"data", func(file File) { sizes = append(sizes, file.Size) }}}})
+	f.handle(inbox{moved: true, added: []*watch{{"data", nil, func(file File) { sizes = append(sizes, file.Size) }}}})
 	assert.Empty(t, sizes, "an old modification time does not make a new copy settled")
 
 	f.pending["data"].quietSince = longAgo
@@ -129,7 +129,7 @@ func TestAFileCountsOnlyOnceItHasBeenQuiet(t *testing.T) {
 func TestAFolderIsReadAgainOnlyOnceItHasChanged(t *testing.T) {
 	f := newFolder(newWatcher(t, notified), t.TempDir())
 	f.busy = true // the test does its work
-	f.handle(inbox{moved: true, added: []*watch{{"*", func(File) {}}}})
+	f.handle(inbox{moved: true, added: []*watch{{"*", nil, func(File) {}}}})
 	assert.Zero(t, f.listedAt, "a folder that has just changed may change again under the same stamp")
 
 	put(t, f.path, "a", "")
@@ -197,4 +197,21 @@ func BenchmarkRescan(b *testing.B) {
 		w.rescan()
 	}
 	b.ReportMetric((used()-before)/float64(b.N), "cpu-ms/op")
+}
+
+func TestEachWatchMayHaveItsOwnSettlingTime(t *testing.T) {
+	f := newFolder(newWatcher(t, Timing{Rescan: time.Hour, Settle: time.Hour}), t.TempDir())
+	f.busy = true // the test does its work
+	put(t, f.path, "data", "")
+	var told []string
+	named := func(name string, settle *time.Duration) *watch {
+		return &watch{"*", settle, func(File) { told = append(told, name) }}
+	}
+	f.handle(inbox{moved: true, added: []*watch{named("quick", new(time.Duration(0))), named("usual", nil)}})
+	assert.Equal(t, []string{"quick"}, told)
+
+	f.pending["data"].quietSince = time.Now().Add(-2 * time.Hour)
+	f.handle(inbox{})
+	f.handle(inbox{added: []*watch{named("patient", new(3*time.Hour)), named("late", nil)}})
+	assert.Equal(t, []string{"quick", "usual", "late"}, told)
 }

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
@@ -27,6 +28,8 @@ const (
 	lowestLimit  = 256 << 20
 	highestLimit = 100 << 30
 )
+
+func defaultLimit(packed int64) int64 { return min(max(ratio*packed, lowestLimit), highestLimit) }
 
 const (
 	mostMembers = 1000
@@ -63,10 +66,7 @@ func (c *check) unpack(ending string) (data, sidecar string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	u := &unpacking{check: c, limit: c.Limit}
-	if u.limit == 0 {
-		u.limit = min(max(ratio*info.Size(), lowestLimit), highestLimit)
-	}
+	u := &unpacking{check: c, limit: cmp.Or(c.Limit, defaultLimit(info.Size()))}
 	if ending == ".zip" {
 		err = u.unzip(file, info.Size())
 	} else {

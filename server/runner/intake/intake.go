@@ -223,7 +223,7 @@ func (d *Desk) Place(held Held) error {
 			return err
 		}
 	}
-	for _, name := range []string{receiptName, arrivedName, unpackedName, ""} {
+	for _, name := range []string{receiptName, arrivedName, unpackedName, replacedName, ""} {
 		_ = os.Remove(filepath.Join(held.Hold, name)) // a folder stays unless it is empty
 	}
 	return nil

@@ -39,7 +39,8 @@ func newUncompressor(from io.Reader) (io.Reader, error) {
 		return nil, err
 	}
 	u := &uncompressor{from: from, maxWidth: int(header[2] & 0x1f), clearable: header[2]&0x80 != 0}
-	if header[0] != 0x1f || header[1] != 0x9d || u.maxWidth < narrowest || u.maxWidth > widest {
+	// Versions of compress disagree on what -b 9 writes, and a wrong reading would go unnoticed.
+	if header[0] != 0x1f || header[1] != 0x9d || u.maxWidth <= narrowest || u.maxWidth > widest {
 		return nil, errNotCompress
 	}
 	u.clear()

@@ -1,0 +1,197 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/stretchr/testify/require"
+
+	"daybreak/api/types"
+	"daybreak/server/batch"
+	"daybreak/server/runner"
+	"daybreak/server/runner/files"
+	"daybreak/server/runner/intake"
+	"daybreak/server/store"
+	"daybreak/server/store/storetest"
+	"daybreak/server/tasktype"
+)
+
+const day = "2026-01-31"
+
+// rig is a service on a real store and real folders. It does the runner's work in this process, so that a test can
+// end the service at any step.
+type rig struct {
+	*Service
+	t       *testing.T
+	dir     string
+	store   *store.Store
+	defs    atomic.Pointer[batch.Definitions]
+	watcher *files.Watcher
+	changed chan struct{}
+
+	// fuse counts down before and after each move. At zero the service is dead: it neither moves nor commits.
+	fuse atomic.Int64
+	kill context.CancelFunc
+	dead chan struct{}
+}
+
+func newRig(t *testing.T, db *store.Store, feeds ...types.Feed) *rig {
+	r := &rig{t: t, dir: t.TempDir(), store: db, changed: make(chan struct{}, 1)}
+	if db == nil {
+		r.store = storetest.Open(t, store.Config{Dir: t.TempDir()})
+	}
+	r.watcher = files.NewWatcher(files.Timing{Rescan: time.Second, Settle: time.Millisecond}, slog.New(slog.DiscardHandler))
+	t.Cleanup(r.watcher.Close)
+	r.define(feeds...)
+	r.start()
+	return r
+}
+
+func (r *rig) define(feeds ...types.Feed) {
+	defs := &batch.Definitions{
+		Feeds: map[string]*types.Feed{}, Channels: map[string]*types.Channel{"ops": {}}, Settings: types.Settings{DefaultChannel: new("ops")},
+		Variables: map[string]*types.Variable{
+			"BRANCH": {Type: types.VariableTypeList, Values: []string{"1", "11", "上海"}},
+			"SYSTEM": {Type: types.VariableTypeList, Values: []string{"a", "b"}},
+			"MONTH":  {Type: types.VariableTypeDate, Format: "yyyyMM"},
+		},
+	}
+	for _, feed := range feeds {
+		feed.ID, feed.Dir = "loans", r.dir
+		defs.Feeds[feed.ID] = &feed
+	}
+	if r.defs.Store(defs); r.Service != nil {
+		r.Wake()
+	}
+}
+
+func (r *rig) start() {
+	r.Service = New(Config{
+		Store: r.store, Definitions: r.defs.Load, Host: func(string) Host { return localHost{r} }, Zone: time.UTC, Log: slog.New(slog.DiscardHandler),
+		Clock: clockwork.NewFakeClockAt(time.Date(2026, time.February, 2, 1, 0, 0, 0, time.UTC)), Alerted: func() {},
+		Publish: func(types.Change) {
+			select {
+			case r.changed <- struct{}{}:
+			default:
+			}
+		},
+	})
+	r.Runs = noRuns{}
+	ctx, kill := context.WithCancel(context.Background())
+	service, dead := r.Service, make(chan struct{})
+	r.kill, r.dead = kill, dead
+	go func() { _ = service.Run(ctx); close(dead) }()
+	r.t.Cleanup(func() { kill(); <-dead })
+}
+
+func (r *rig) deliver(name, content string) {
+	require.NoError(r.t, files.WriteFlag(filepath.Join(r.dir, name), content))
+}
+
+func (r *rig) content(path string) string {
+	content, err := os.ReadFile(tasktype.Within(r.dir, path))
+	require.NoError(r.t, err)
+	return string(content)
+}
+
+// until waits for something to hold of a file that has no move under way. It starts a service that has died again.
+func (r *rig) until(date, id string, holds func(types.File) bool) types.File {
+	r.t.Helper()
+	for giveUp := time.After(30 * time.Second); ; {
+		unfinished, err := r.store.UnfinishedFiles(r.t.Context())
+		require.NoError(r.t, err)
+		page, err := r.List(r.t.Context(), Query{Date: date, Limit: 100})
+		require.NoError(r.t, err)
+		for _, file := range page.Items {
+			if file.ID == id && len(unfinished) == 0 && holds(file) {
+				return file
+			}
+		}
+		select {
+		case <-r.changed:
+		case <-r.dead:
+			r.start()
+		case <-giveUp:
+			require.Failf(r.t, "waited in vain", "%s in %+v", id, page)
+		}
+	}
+}
+
+func (r *rig) reaches(date, id string, state types.FileState) types.File {
+	r.t.Helper()
+	return r.until(date, id, func(file types.File) bool { return file.State == state })
+}
+
+func (r *rig) control(action types.FileAction, name string) (types.FileResult, error) {
+	return r.Control(r.t.Context(), "li", day, name, action, types.FileRequest{Reason: "agreed"})
+}
+
+func (r *rig) alerts() (texts []string) {
+	alerts, err := r.store.Undelivered(r.t.Context(), "ops", 100)
+	require.NoError(r.t, err)
+	for _, alert := range alerts {
+		texts = append(texts, alert.Message.Text)
+	}
+	return texts
+}
+
+type noRuns struct{}
+
+func (noRuns) FileChanged(string, string, map[string]string) {}
+
+func (noRuns) Redeliver(_ context.Context, _, _ string, dryRun bool, save func() error) ([]types.Step, error) {
+	if dryRun {
+		return nil, nil
+	}
+	return nil, save()
+}
+
+type localHost struct{ *rig }
+
+var errDead = errors.New("the server has died")
+
+func (h localHost) step(move func() error) error {
+	burn := func() error {
+		if h.fuse.Add(-1) != 0 {
+			return nil
+		}
+		h.kill()
+		return errDead
+	}
+	if err := burn(); err != nil {
+		return err
+	}
+	return errors.Join(move(), burn())
+}
+
+func (h localHost) Watch(ctx context.Context, watch runner.Watch, found func(runner.File)) {
+	context.AfterFunc(ctx, h.watcher.Watch(tasktype.Within(watch.Dir, watch.Folder), watch.Pattern, nil, func(file runner.File) { go found(file) }))
+}
+
+func (localHost) List(_ context.Context, watch runner.Watch) ([]runner.File, error) {
+	return files.List(tasktype.Within(watch.Dir, watch.Folder), watch.Pattern)
+}
+
+func (h localHost) Take(ctx context.Context, dir string, order intake.Order) (receipt intake.Receipt, err error) {
+	order.Hold, order.Target, order.Sidecar = tasktype.Within(dir, order.Hold), tasktype.Within(dir, order.Target), tasktype.Within(dir, order.Sidecar)
+	err = h.step(func() (err error) {
+		receipt, err = intake.NewDesk().Take(ctx, order)
+		return err
+	})
+	return receipt, err
+}
+
+func (h localHost) Place(_ context.Context, held intake.Held) error {
+	return h.step(func() error { return intake.NewDesk().Place(held) })
+}
+
+func (h localHost) Drop(_ context.Context, held intake.Held) error {
+	return h.step(func() error { return intake.NewDesk().Drop(held) })
+}
