@@ -1,74 +1,134 @@
-# A small nightly batch: each branch delivers a file of payments, which are cleaned, merged and reported on.
-# Every step has an undo action, so any part can be rolled back and run again without doubling anything.
+# A small nightly batch. Each branch's file of payments is registered, cleaned, loaded into SQLite and reconciled as soon
+# as it is in. Then the branches are merged, reconciled again and reported on. `make run` starts it; by hand:
 #
-#   daybreak run examples/nightly.yaml --date 2026-01-31
+#   daybreak apply examples/*.yaml
+#   daybreak start branches --date 2026-01-31
+#   daybreak start nightly --date 2026-01-31 --wait
 #
-# The files go to examples/work/, since tasks run in the folder of the file that defines them.
+# Everything goes to examples/work/, since paths start from the folder of the file that defines them.
 variables:
   - {id: BRANCH, name: Branch codes, type: list, values: [0101, 0102, 0103, 0104]}
+
+connections:
+  - {id: warehouse, type: sqlite, url: work/warehouse.db}
+
+feeds:
+  - id: offices
+    name: Table of branches
+    path: work/in/offices_${DATA_YMD}.csv
+    move_to: work/${DATA_YMD}
+  - id: payments
+    name: The day's payments
+    for_each: [BRANCH]
+    path: work/in/payments_${BRANCH}_${DATA_YMD}.dat
+    move_to: work/${DATA_YMD}
+    control: {from: header, pattern: '^H\|(?P<date>\d{8})\|(?P<rows>\d+)$'}
 
 commands:
   - id: nightly
     name: Branch payments
     date_offset: -1
-    params: {ROWS: 5000}
     done_flag: work/${DATA_YMD}/done.ok
     tasks:
-      - id: generate
-        name: Make up the branch's file
+      - id: folder
+        name: Make the work folder
         stage: 1
-        for_each: [BRANCH]
-        run: |
-          set -e
-          mkdir -p "work/$DATA_YMD"
-          awk -v branch="$BRANCH" -v rows="$ROWS" -v day="$DATA_YMD" 'BEGIN {
-            srand(day + branch)
-            for (i = 1; i <= rows; i++)
-              printf "%s,%s%06d,%s\n", branch, branch, i, rand() < 0.01 ? "" : int(rand() * 500000)
-          }' > "work/$DATA_YMD/$BRANCH.raw"
-          echo "wrote $ROWS payments of branch $BRANCH"
-        rollback: {run: 'rm -f "work/$DATA_YMD/$BRANCH.raw"'}
+        run: mkdir -p "work/$DATA_YMD" && touch work/warehouse.db
+
+      - id: tables
+        name: Create the tables
+        after: [folder]
+        type: sql
+        connection: warehouse
+        script: |
+          CREATE TABLE IF NOT EXISTS staging (day TEXT, branch TEXT, office TEXT, id INTEGER, cents INTEGER);
+          CREATE TABLE IF NOT EXISTS totals (day TEXT, branch TEXT, office TEXT, payments INTEGER, cents INTEGER);
 
       - id: clean
         name: Drop payments without an amount
         stage: 2
-        after: [generate]
+        after: [folder]
         for_each: [BRANCH]
+        feeds: [offices, payments]
+        parameters:
+          - {name: OFFICES, value: "${offices.path}"}
+          - {name: PAYMENTS, value: "${payments.path}"}
+        # Only letters and digits get into the SQL that this writes.
         run: |
           set -e
-          cd "work/$DATA_YMD"
-          test ! -e "../$BRANCH.closed" || { echo "branch $BRANCH is closed: work/$BRANCH.closed exists" >&2; exit 3; }
-          awk -F, '$3 != ""' "$BRANCH.raw" > "$BRANCH.csv"
-          rows=$(awk 'END { print NR }' "$BRANCH.csv")
-          echo "kept $rows payments" | tee -a "$DAYBREAK_EVENTS"
-          echo "rows=$rows" >> "$DAYBREAK_OUTPUT"
-        rollback: {run: 'rm -f "work/$DATA_YMD/$BRANCH.csv"'}
+          while IFS=, read -r code name; do [ "$code" != "$BRANCH" ] || office=$name; done < "$OFFICES"
+          case $office in '' | *[!A-Za-z]*) echo "the table of branches has no usable name for $BRANCH" >&2; exit 3 ;; esac
+          kept=0 rejected=0
+          {
+            read -r header
+            echo "DELETE FROM staging WHERE day = :DATA_DATE AND branch = :BRANCH;"
+            while IFS=, read -r id cents; do
+              case $id,$cents in
+                ,* | *, | *,*,* | *[!0-9,]*) rejected=$((rejected + 1)); echo "rejected: $id,$cents" >&2 ;;
+                *) kept=$((kept + 1)); echo "INSERT INTO staging VALUES (:DATA_DATE, :BRANCH, '$office', $id, $cents);" ;;
+              esac
+            done
+          } < "$PAYMENTS" > "work/$DATA_YMD/$BRANCH.sql"
+          echo "kept $kept payments, rejected $rejected" >> "$DAYBREAK_EVENTS"
+          echo "rows=$kept" >> "$DAYBREAK_OUTPUT"
+        rollback: {run: 'rm -f "work/$DATA_YMD/$BRANCH.sql"'}
+
+      - id: load
+        name: Load the branch
+        stage: 3
+        after: [clean, tables]
+        for_each: [BRANCH]
+        type: sql
+        connection: warehouse
+        script: work/${DATA_YMD}/${BRANCH}.sql
+        rollback: {type: sql, connection: warehouse, query: "DELETE FROM staging WHERE day = :DATA_DATE AND branch = :BRANCH"}
+
+      - id: check_load
+        name: The file against the staging table
+        stage: 4
+        after: [load]
+        for_each: [BRANCH]
+        feeds: [payments]
+        type: reconcile
+        left: {file: "${payments.path}", skip: 1, sum: [2]}
+        right:
+          connection: warehouse
+          query: SELECT count(*), coalesce(sum(cents), 0) FROM staging WHERE day = :DATA_DATE AND branch = :BRANCH
+        allowed_rejects: 2
 
       - id: merge
         name: Merge the branches
-        stage: 3
-        after: [clean]
-        run: |
-          set -e
-          cd "work/$DATA_YMD"
-          sort -t, -k2 ./*.csv > payments.all
-          echo "rows=$(awk 'END { print NR }' payments.all)" | tee -a "$DAYBREAK_OUTPUT"
-        success: exit_code == 0 and int(out["rows"]) > 0
-        rollback: {run: 'rm -f "work/$DATA_YMD/payments.all"'}
+        stage: 5
+        after: [check_load]
+        type: sql
+        connection: warehouse
+        script: |
+          DELETE FROM totals WHERE day = :DATA_DATE;
+          INSERT INTO totals
+            SELECT day, branch, office, count(*), sum(cents) FROM staging WHERE day = :DATA_DATE GROUP BY day, branch, office;
+        rollback: {type: sql, connection: warehouse, query: "DELETE FROM totals WHERE day = :DATA_DATE"}
+
+      - id: check_merge
+        name: The staging table against the totals
+        after: [merge]
+        type: reconcile
+        left: {connection: warehouse, query: "SELECT count(*), sum(cents) FROM staging WHERE day = :DATA_DATE"}
+        right: {connection: warehouse, query: "SELECT sum(payments), sum(cents) FROM totals WHERE day = :DATA_DATE"}
+
+      - id: summarise
+        name: Total by branch
+        stage: 6
+        after: [check_merge]
+        type: sql
+        connection: warehouse
+        query: |
+          SELECT group_concat(printf('%s %-10s %6d %14.2f', branch, office, payments, cents / 100.0), char(10) ORDER BY branch) AS lines
+          FROM totals WHERE day = :DATA_DATE
 
       - id: report
-        name: Total by branch
-        stage: 4
-        after: [merge]
+        name: Write the report
+        after: [summarise]
         parameters:
-          - {name: MERGED, value: "${merge.rows}"}
-        run: |
-          set -e
-          cd "work/$DATA_YMD"
-          {
-            echo "$MERGED payments on $DATA_DATE"
-            awk -F, '{ count[$1]++; cents[$1] += $3 }
-              END { for (b in count) printf "%s %6d %14.2f\n", b, count[b], cents[b] / 100 }' payments.all | sort
-          } > report.txt
-          cat report.txt
+          - {name: TOTALS, value: "${summarise.lines}"}
+        run: printf '%s\n' "Payments on $DATA_DATE" "$TOTALS" | tee "work/$DATA_YMD/report.txt"
         rollback: {run: 'rm -f "work/$DATA_YMD/report.txt"'}
