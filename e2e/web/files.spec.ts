@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Schema } from "../../frontend/src/api/client";
 import { type Daybreak, expect, test } from "./daybreak";
 import { choose, field, fill, save, unfold } from "./forms";
-import { button, head } from "./screens";
+import { button } from "./screens";
 
 const day = "2026-01-31";
 const variables: Schema<"Variable">[] = [{ id: "BRANCH", type: "list", values: ["0101", "0102", "0103"] }];
@@ -71,7 +71,7 @@ test("a feed is defined in its form", async ({ page, daybreak }) => {
   const section = await unfold(page, "Control line");
   await choose(field(section, "Found in"), "The last line");
   await fill(section, { Pattern: "^T(?P<rows>\\d+)" });
-  await button(head(page), "Save").click();
+  await button(page, "Save").click();
   await expect(page.getByText("the path does not name BRANCH").first()).toBeVisible();
   await fill(page, { File: "in/${BRANCH}_${DATA_YMD}.dat" });
   await save(page, 1);

@@ -14,9 +14,16 @@ export function FileCell({ file, onOpen }: { file: File; onOpen: (id: string) =>
   const say = useSay();
   const label = `${file.id}: ${t(`state.${file.state}`)}`;
   return (
-    <button className="plain item-cell" aria-label={label} title={say(file.why) || label} onClick={() => onOpen(file.id)}>
+    <button
+      className="plain item-cell"
+      aria-label={label}
+      title={say(file.why) || label}
+      onClick={() => onOpen(file.id)}
+    >
       <FileState state={file.state}>
-        {file.state === "registered" ? t("rowCount", { count: file.rows, rows: file.rows.toLocaleString() }) : undefined}
+        {file.state === "registered"
+          ? t("rowCount", { count: file.rows, rows: file.rows.toLocaleString() })
+          : undefined}
       </FileState>
       <span className="muted small clip">{formatTime(file.arrived_at)}</span>
     </button>

@@ -83,7 +83,9 @@ export function ItemsView({ nodes, tasks, target }: ViewProps & { target: Target
 
   const heading = ({ stage, families }: (typeof columns)[number]) => (
     <span className="clip" title={families.join(", ")}>
-      {[!byTask && w("stageNumber", { stage }), families.length <= 3 && families.join(", ")].filter(Boolean).join(" · ")}
+      {[!byTask && w("stageNumber", { stage }), families.length <= 3 && families.join(", ")]
+        .filter(Boolean)
+        .join(" · ")}
     </span>
   );
   return (

@@ -1,5 +1,6 @@
 import type { Schema } from "../../api/client";
 import type { Kind } from "../definitions/kind";
+import { isDoc, without } from "../form/doc";
 import { nested, section, variants } from "../form/groups";
 import { reference } from "../form/references";
 import { number, suggest, text } from "../form/scalars";
@@ -8,6 +9,7 @@ import { cycle, expansion, identity, remarks } from "./fields";
 const pattern = (example: string, required: boolean) => text("control.pattern", { example, required, wide: true });
 
 const controls = {
+  none: [],
   header: [pattern("^H\\|(?P<date>\\d{8})\\|(?P<rows>\\d+)", true)],
   trailer: [pattern("^T\\|(?P<date>\\d{8})\\|(?P<rows>\\d+)", true)],
   sidecar: [
@@ -27,7 +29,7 @@ export const feeds: Kind = {
         text("feed.path", { example: "in/loans_${BRANCH}_${DATA_YMD}.dat", required: true, wide: true }),
         ...expansion("feed.for_each"),
         section("section.control", [
-          nested("control", [variants("control.from", "control", controls)]),
+          nested("control", [variants("control.from", "control", controls, { byDefault: "none" })]),
           number("skip", { example: "0" }),
           suggest("feed.encoding", ["UTF-8", "GB18030", "Big5"], { example: "UTF-8" }),
         ]),
@@ -43,6 +45,7 @@ export const feeds: Kind = {
       ],
     ],
   ],
+  toBody: (feed) => (isDoc(feed.control) && feed.control.from === "none" ? without(feed, ["control"]) : feed),
   columns: [
     ["feed.path", (feed: Partial<Schema<"Feed">>) => <code>{feed.path}</code>],
     ["feed.for_each", (feed: Partial<Schema<"Feed">>) => feed.for_each?.join(" × ")],
