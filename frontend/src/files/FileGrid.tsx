@@ -25,7 +25,7 @@ export function FileCell({ file, onOpen }: { file: File; onOpen: (id: string) =>
           ? t("rowCount", { count: file.rows, rows: file.rows.toLocaleString() })
           : undefined}
       </FileState>
-      <span className="muted small clip">{formatTime(file.arrived_at)}</span>
+      <span className="muted small clip">{formatTime((file.offered ?? file).arrived_at)}</span>
     </button>
   );
 }

@@ -42,8 +42,8 @@ func readClaims(text, line string) (claimed claims, matched bool, err error) {
 		return claimed, true, err
 	}
 	match := pattern.FindStringSubmatchIndex(line)
-	if match == nil {
-		line = strings.TrimFunc(line, isFiller)
+	if match == nil { // a spreadsheet may have quoted its fields and padded it
+		line = strings.TrimFunc(strings.ReplaceAll(line, `"`, ""), isFiller)
 		match = pattern.FindStringSubmatchIndex(line)
 	}
 	if match == nil {

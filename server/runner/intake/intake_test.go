@@ -103,6 +103,7 @@ func TestAFileIsJudgedByItsControlLine(t *testing.T) {
 		"header":              {header(dateAndRows), "", 0, "H|20260131|0002\n" + rows, "taken: 2 rows"},
 		"header alone":        {header(dateAndRows), "", 0, "H|2026-01-31|0", "taken: 0 rows"},
 		"BOM, CRLF, blanks":   {header(dateAndRows), "", 0, "\ufeff\r\nH|2026/1/31|2  \r\na,1\r\n \r\nb,2\r\n\r\n\x1a", "taken: 2 rows"},
+		"from a spreadsheet":  {trailer(dateAndRows), "", 0, rows + ",,\n\"T\"|\"20260131\"|\"2\"||\n;;\n", "taken: 2 rows"},
 		"CR":                  {trailer(dateAndRows), "", 0, "a,1\rb,2\rT|2026.01.31|2\r", "taken: 2 rows"},
 		"no last newline":     {header(dateAndRows), "", 0, "H|20260131|2\na,1\nb,2", "taken: 2 rows"},
 		"headings":            {trailer(dateAndRows), "", 1, "id,amount\n" + rows + "T|20260131|2\n", "taken: 2 rows"},

@@ -72,8 +72,9 @@ func (t *text) decode(raw []byte) string {
 	return string(decoded)
 }
 
-// isFiller tells what does not make a line a row: spaces and control characters, such as the Ctrl-Z that ends a DOS file.
-func isFiller(r rune) bool { return r <= ' ' }
+// isFiller tells what does not make a line a row: spaces, control characters such as the Ctrl-Z that ends a DOS file,
+// and the separators of a spreadsheet's empty row.
+func isFiller(r rune) bool { return r <= ' ' || r == ',' || r == ';' || r == '|' }
 
 // beginning gives the lines within the window that are not blank.
 func (t *text) beginning() string {
