@@ -18,7 +18,7 @@ import (
 const closedBranch = "work/0103.closed"
 
 func exampleBatch(t *testing.T) string {
-	content, err := os.ReadFile(filepath.Join(harness.Root(t), "examples", "nightly.yaml"))
+	content, err := os.ReadFile(filepath.Join(harness.Root(t), "e2e", "testdata", "payments.yaml"))
 	require.NoError(t, err)
 	return string(content)
 }

@@ -385,6 +385,58 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
+  /feeds:
+    get:
+      operationId: listFeeds
+      tags: [definitions]
+      summary: List feeds by id
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/SearchParam"}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FeedPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createFeed
+      tags: [definitions]
+      summary: Add a feed
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Feed"}}}}
+      responses:
+        "201": {description: Created, content: {application/json: {schema: {$ref: "#/components/schemas/Feed"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /feeds/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getFeed
+      tags: [definitions]
+      summary: Read a feed
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Feed"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: updateFeed
+      tags: [definitions]
+      summary: Replace a feed
+      x-role: editor
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Feed"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Feed"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteFeed
+      tags: [definitions]
+      summary: Delete a feed that nothing uses
+      x-role: editor
+      parameters:
+        - {$ref: "#/components/parameters/VersionParam"}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
   /calendars:
     get:
       operationId: listCalendars
@@ -997,6 +1049,35 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /files:
+    get:
+      operationId: listFiles
+      tags: [runs]
+      summary: List the files that a data date expects, with their states
+      x-role: viewer
+      parameters:
+        - {name: date, in: query, schema: {type: string}, description: "Default: the latest date up to today that has a file, or a run that uses one"}
+        - {name: feed, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/FileState"}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FilePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /files/{date}/{file}/{action}:
+    parameters:
+      - {name: date, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}, description: "FEED[ITEM], FEED for all of its files, or *[ITEM] for every file of that item"}
+      - {name: action, in: path, required: true, schema: {$ref: "#/components/schemas/FileAction"}}
+    post:
+      operationId: controlFile
+      tags: [runs]
+      summary: Waive a file, check it again or accept its new delivery
+      x-role: operator
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/FileRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FileResult"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /attempts:
     get:
       operationId: listAttempts
@@ -1290,7 +1371,7 @@ components:
 
     # Definitions
     Duration: {type: string, format: go-duration, description: "Such as 200ms, 30s or 1h30m"}
-    Kind: {type: string, enum: [commands, tasks, variables, pools, calendars, connections, channels, settings]}
+    Kind: {type: string, enum: [commands, tasks, variables, pools, feeds, calendars, connections, channels, settings]}
     Definitions:
       type: object
       description: The definition file.
@@ -1300,6 +1381,7 @@ components:
         calendars: {type: array, items: {$ref: "#/components/schemas/Calendar"}}
         connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
         channels: {type: array, items: {$ref: "#/components/schemas/Channel"}}
+        feeds: {type: array, items: {$ref: "#/components/schemas/Feed"}}
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
         commands: {type: array, items: {$ref: "#/components/schemas/Command"}}
     Meta:
@@ -1521,6 +1603,33 @@ components:
           required: [slots]
           properties:
             slots: {type: integer, minimum: 1}
+    Feed:
+      allOf:
+        - {$ref: "#/components/schemas/Meta"}
+        - type: object
+          required: [path]
+          properties:
+            dir: {type: string, description: The base of relative paths}
+            path: {type: string, description: "Where the file lands, with or without an archive's ending"}
+            for_each: {type: array, items: {type: string}}
+            except: {type: array, items: {type: array, items: {type: string}}, description: "Combinations that do not exist, in the order of for_each"}
+            due: {$ref: "#/components/schemas/Due"}
+            calendar: {type: string, description: "Default: that of the commands that use the feed"}
+            agent: {type: string, description: "The group of agents that has the files. Default: the server's host"}
+            control: {$ref: "#/components/schemas/FeedControl"}
+            skip: {type: integer, minimum: 0, description: "Lines that are neither data nor the control line, such as column headings"}
+            encoding: {type: string, description: "Default: UTF-8"}
+            move_to: {type: string, description: "The folder for registered files. Default: received/FEED/DATE"}
+            settle: {type: string, format: go-duration, description: "How long a file must stay unchanged. Default: the setting"}
+            max_size_mb: {type: integer, minimum: 1, maximum: 100000000, description: "What an archive may unpack to. Default: 200 times its size, from 256 MiB to 100 GiB"}
+    FeedControl:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      required: [from]
+      properties:
+        from: {type: string, enum: [header, trailer, sidecar]}
+        path: {type: string, description: Of the sidecar}
+        pattern: {type: string, description: "A regular expression with any of the named groups date, rows, bytes, md5 and sha256"}
     Calendar:
       allOf:
         - {$ref: "#/components/schemas/Meta"}
@@ -1562,7 +1671,7 @@ components:
             from: {type: string}
             to: {type: array, items: {type: string}}
             has_secret: {type: boolean, description: Set by the server}
-    AlertEvent: {type: string, enum: [failed, succeeded, warning, late, missed]}
+    AlertEvent: {type: string, enum: [failed, succeeded, warning, late, missed, file]}
     AlertRule:
       type: object
       required: [channel]
@@ -1737,6 +1846,7 @@ components:
         at: {type: string, format: date-time, description: Create the run now and begin it then}
         through_stage: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false, description: Run this far and pause}
         hold: {type: array, items: {type: string}, description: Tasks to hold from the outset}
+        brief: {type: boolean, description: Answer without the tasks}
     StopRequest:
       type: object
       properties:
@@ -1893,6 +2003,72 @@ components:
         items: {type: array, items: {type: string}, description: The for_each items that it was expanded for}
         when: {$ref: "#/components/schemas/When"}
         has_undo: {type: boolean}
+
+    # Files
+    FileState: {type: string, enum: [expected, arriving, registered, rejected, delivered_again, waived, not_due]}
+    FileAction: {type: string, enum: [waive, recheck, accept]}
+    FileDelivery:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: One arrival of a file. Its figures are those of the data file, unpacked.
+      required: [size, rows]
+      properties:
+        source: {type: string, description: Where it landed}
+        path: {type: string, description: Where it is kept}
+        size: {type: integer, format: int64}
+        rows: {type: integer, format: int64}
+        sha256: {type: string}
+        arrived_at: {type: string, format: date-time}
+        registered_at: {type: string, format: date-time}
+    FileDecision:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: A waiver or, for a registered file, the acceptance of its delivery.
+      required: [by, reason, at]
+      properties:
+        by: {type: string}
+        reason: {type: string}
+        at: {type: string, format: date-time}
+    File:
+      description: A file of a data date, with the delivery that is in use or else the one in the landing folder.
+      allOf:
+        - type: object
+          required: [id, feed, data_date, state, landing, actions]
+          properties:
+            id: {type: string, description: "Such as loans[0101]"}
+            feed: {type: string}
+            name: {type: string, description: The feed's}
+            data_date: {type: string}
+            lists: {type: array, items: {type: string}, description: The feed's for_each}
+            items: {type: array, items: {type: string}}
+            state: {$ref: "#/components/schemas/FileState"}
+            why: {$ref: "#/components/schemas/Message"}
+            landing: {type: string, description: Where it is expected}
+            deliveries: {type: integer, description: How many different ones have been taken in}
+            offered: {$ref: "#/components/schemas/FileDelivery"}
+            decision: {$ref: "#/components/schemas/FileDecision"}
+            actions: {type: array, items: {$ref: "#/components/schemas/FileAction"}, description: What its state allows}
+        - {$ref: "#/components/schemas/FileDelivery"}
+    FileRequest:
+      type: object
+      properties:
+        reason: {$ref: "#/components/schemas/Note"}
+        sha256: {type: string, description: "accept: refuse unless the new delivery has this checksum"}
+        dry_run: {type: boolean}
+    FileResult:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/File"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+    FilePage:
+      type: object
+      required: [data_date, items]
+      properties:
+        data_date: {type: string}
+        items: {type: array, items: {$ref: "#/components/schemas/File"}}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
 
     # History
     AttemptKind: {type: string, enum: [run, undo, decision], description: "A decision records a skip or force; nothing was executed."}
@@ -2069,6 +2245,7 @@ components:
         runs: {type: array, items: {type: integer, format: int64}}
         alarms: {type: boolean}
         definitions: {type: boolean}
+        files: {type: boolean}
         system: {type: boolean}
 
     # Agents
@@ -2207,6 +2384,12 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    FeedPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Feed"}}
         next: {$ref: "#/components/schemas/NextCursor"}
     CalendarPage:
       type: object

@@ -34,6 +34,7 @@ func (e AgentState) Valid() bool {
 // Defines values for AlertEvent.
 const (
 	AlertEventFailed    AlertEvent = "failed"
+	AlertEventFile      AlertEvent = "file"
 	AlertEventLate      AlertEvent = "late"
 	AlertEventMissed    AlertEvent = "missed"
 	AlertEventSucceeded AlertEvent = "succeeded"
@@ -44,6 +45,8 @@ const (
 func (e AlertEvent) Valid() bool {
 	switch e {
 	case AlertEventFailed:
+		return true
+	case AlertEventFile:
 		return true
 	case AlertEventLate:
 		return true
@@ -346,12 +349,88 @@ func (e FailureClass) Valid() bool {
 	}
 }
 
+// Defines values for FeedControlFrom.
+const (
+	FeedControlFromHeader  FeedControlFrom = "header"
+	FeedControlFromSidecar FeedControlFrom = "sidecar"
+	FeedControlFromTrailer FeedControlFrom = "trailer"
+)
+
+// Valid indicates whether the value is a known member of the FeedControlFrom enum.
+func (e FeedControlFrom) Valid() bool {
+	switch e {
+	case FeedControlFromHeader:
+		return true
+	case FeedControlFromSidecar:
+		return true
+	case FeedControlFromTrailer:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for FileAction.
+const (
+	FileActionAccept  FileAction = "accept"
+	FileActionRecheck FileAction = "recheck"
+	FileActionWaive   FileAction = "waive"
+)
+
+// Valid indicates whether the value is a known member of the FileAction enum.
+func (e FileAction) Valid() bool {
+	switch e {
+	case FileActionAccept:
+		return true
+	case FileActionRecheck:
+		return true
+	case FileActionWaive:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for FileState.
+const (
+	FileStateArriving       FileState = "arriving"
+	FileStateDeliveredAgain FileState = "delivered_again"
+	FileStateExpected       FileState = "expected"
+	FileStateNotDue         FileState = "not_due"
+	FileStateRegistered     FileState = "registered"
+	FileStateRejected       FileState = "rejected"
+	FileStateWaived         FileState = "waived"
+)
+
+// Valid indicates whether the value is a known member of the FileState enum.
+func (e FileState) Valid() bool {
+	switch e {
+	case FileStateArriving:
+		return true
+	case FileStateDeliveredAgain:
+		return true
+	case FileStateExpected:
+		return true
+	case FileStateNotDue:
+		return true
+	case FileStateRegistered:
+		return true
+	case FileStateRejected:
+		return true
+	case FileStateWaived:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Kind.
 const (
 	KindCalendars   Kind = "calendars"
 	KindChannels    Kind = "channels"
 	KindCommands    Kind = "commands"
 	KindConnections Kind = "connections"
+	KindFeeds       Kind = "feeds"
 	KindPools       Kind = "pools"
 	KindSettings    Kind = "settings"
 	KindTasks       Kind = "tasks"
@@ -368,6 +447,8 @@ func (e Kind) Valid() bool {
 	case KindCommands:
 		return true
 	case KindConnections:
+		return true
+	case KindFeeds:
 		return true
 	case KindPools:
 		return true
@@ -1109,6 +1190,7 @@ type Change struct {
 	Alarms      bool    `json:"alarms,omitempty,omitzero"`
 	All         bool    `json:"all,omitempty,omitzero"`
 	Definitions bool    `json:"definitions,omitempty,omitzero"`
+	Files       bool    `json:"files,omitempty,omitzero"`
 	Runs        []int64 `json:"runs,omitempty,omitzero"`
 	System      bool    `json:"system,omitempty,omitzero"`
 }
@@ -1278,6 +1360,7 @@ type Definitions struct {
 	Channels    []Channel    `json:"channels,omitempty,omitzero"`
 	Commands    []Command    `json:"commands,omitempty,omitzero"`
 	Connections []Connection `json:"connections,omitempty,omitzero"`
+	Feeds       []Feed       `json:"feeds,omitempty,omitzero"`
 	Pools       []Pool       `json:"pools,omitempty,omitzero"`
 	Tasks       []Task       `json:"tasks,omitempty,omitzero"`
 	Variables   []Variable   `json:"variables,omitempty,omitzero"`
@@ -1334,6 +1417,157 @@ type Fault struct {
 	File  string `json:"file,omitempty,omitzero"`
 	Line  int    `json:"line,omitempty,omitzero"`
 }
+
+// Feed defines model for Feed.
+type Feed struct {
+	// Embedded struct due to allOf(#/components/schemas/Meta)
+	Meta `yaml:",inline"`
+	// Embedded fields due to inline allOf schema
+	// Agent The group of agents that has the files. Default: the server's host
+	Agent string `json:"agent,omitempty,omitzero"`
+
+	// Calendar Default: that of the commands that use the feed
+	Calendar string       `json:"calendar,omitempty,omitzero"`
+	Control  *FeedControl `json:"control,omitempty"`
+
+	// Dir The base of relative paths
+	Dir string `json:"dir,omitempty,omitzero"`
+	Due *Due   `json:"due,omitempty"`
+
+	// Encoding Default: UTF-8
+	Encoding string `json:"encoding,omitempty,omitzero"`
+
+	// Except Combinations that do not exist, in the order of for_each
+	Except  [][]string `json:"except,omitempty,omitzero"`
+	ForEach []string   `json:"for_each,omitempty,omitzero"`
+
+	// MaxSizeMb What an archive may unpack to. Default: 200 times its size, from 256 MiB to 100 GiB
+	MaxSizeMb int `json:"max_size_mb,omitempty,omitzero"`
+
+	// MoveTo The folder for registered files. Default: received/FEED/DATE
+	MoveTo string `json:"move_to,omitempty,omitzero"`
+
+	// Path Where the file lands, with or without an archive's ending
+	Path string `json:"path"`
+
+	// Settle How long a file must stay unchanged. Default: the setting
+	Settle string `json:"settle,omitempty,omitzero"`
+
+	// Skip Lines that are neither data nor the control line, such as column headings
+	Skip int `json:"skip,omitempty,omitzero"`
+}
+
+// FeedControl defines model for FeedControl.
+type FeedControl struct {
+	From FeedControlFrom `json:"from"`
+
+	// Path Of the sidecar
+	Path string `json:"path,omitempty,omitzero"`
+
+	// Pattern A regular expression with any of the named groups date, rows, bytes, md5 and sha256
+	Pattern string `json:"pattern,omitempty,omitzero"`
+}
+
+// FeedControlFrom defines model for FeedControl.From.
+type FeedControlFrom string
+
+// FeedPage defines model for FeedPage.
+type FeedPage struct {
+	Items []Feed `json:"items"`
+
+	// Next The cursor of the next page; absent on the last
+	Next NextCursor `json:"next,omitempty,omitzero"`
+}
+
+// File A file of a data date, with the delivery that is in use or else the one in the landing folder.
+type File struct {
+	// Embedded fields due to inline allOf schema
+	// Actions What its state allows
+	Actions  []FileAction `json:"actions"`
+	DataDate string       `json:"data_date"`
+
+	// Decision A waiver or, for a registered file, the acceptance of its delivery.
+	Decision *FileDecision `json:"decision,omitempty"`
+
+	// Deliveries How many different ones have been taken in
+	Deliveries int    `json:"deliveries,omitempty,omitzero"`
+	Feed       string `json:"feed"`
+
+	// ID Such as loans[0101]
+	ID    string   `json:"id"`
+	Items []string `json:"items,omitempty,omitzero"`
+
+	// Landing Where it is expected
+	Landing string `json:"landing"`
+
+	// Lists The feed's for_each
+	Lists []string `json:"lists,omitempty,omitzero"`
+
+	// Name The feed's
+	Name string `json:"name,omitempty,omitzero"`
+
+	// Offered One arrival of a file. Its figures are those of the data file, unpacked.
+	Offered *FileDelivery `json:"offered,omitempty"`
+	State   FileState     `json:"state"`
+
+	// Why A sentence in English, with the code and values to say it in another language.
+	Why *Message `json:"why,omitempty"`
+	// Embedded struct due to allOf(#/components/schemas/FileDelivery)
+	FileDelivery `yaml:",inline"`
+}
+
+// FileAction defines model for FileAction.
+type FileAction string
+
+// FileDecision A waiver or, for a registered file, the acceptance of its delivery.
+type FileDecision struct {
+	At     time.Time `json:"at"`
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+}
+
+// FileDelivery One arrival of a file. Its figures are those of the data file, unpacked.
+type FileDelivery struct {
+	ArrivedAt time.Time `json:"arrived_at,omitempty,omitzero"`
+
+	// Path Where it is kept
+	Path         string    `json:"path,omitempty,omitzero"`
+	RegisteredAt time.Time `json:"registered_at,omitempty,omitzero"`
+	Rows         int64     `json:"rows"`
+	Sha256       string    `json:"sha256,omitempty,omitzero"`
+	Size         int64     `json:"size"`
+
+	// Source Where it landed
+	Source string `json:"source,omitempty,omitzero"`
+}
+
+// FilePage defines model for FilePage.
+type FilePage struct {
+	DataDate string `json:"data_date"`
+	Items    []File `json:"items"`
+
+	// Next The cursor of the next page; absent on the last
+	Next     NextCursor `json:"next,omitempty,omitzero"`
+	Warnings []Message  `json:"warnings,omitempty,omitzero"`
+}
+
+// FileRequest defines model for FileRequest.
+type FileRequest struct {
+	DryRun bool `json:"dry_run,omitempty,omitzero"`
+	Reason Note `json:"reason,omitempty,omitzero"`
+
+	// Sha256 accept: refuse unless the new delivery has this checksum
+	Sha256 string `json:"sha256,omitempty,omitzero"`
+}
+
+// FileResult defines model for FileResult.
+type FileResult struct {
+	Items []File `json:"items"`
+	Steps []Step `json:"steps,omitempty,omitzero"`
+}
+
+// FileState defines model for FileState.
+type FileState string
 
 // Fire defines model for Fire.
 type Fire struct {
@@ -1954,6 +2188,9 @@ type StartRequest struct {
 	// At Create the run now and begin it then
 	At time.Time `json:"at,omitempty,omitzero"`
 
+	// Brief Answer without the tasks
+	Brief bool `json:"brief,omitempty,omitzero"`
+
 	// DataDate Default: the command's current data date
 	DataDate string `json:"data_date,omitempty,omitzero"`
 
@@ -2507,6 +2744,34 @@ type ExportSheetParams struct {
 	Template *bool `form:"template,omitempty" json:"template,omitempty"`
 }
 
+// ListFeedsParams defines parameters for ListFeeds.
+type ListFeedsParams struct {
+	// Q A text to look for
+	Q      *SearchParam `form:"q,omitempty" json:"q,omitempty"`
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// DeleteFeedParams defines parameters for DeleteFeed.
+type DeleteFeedParams struct {
+	// Version Refuse unless this is the current version
+	Version *VersionParam `form:"version,omitempty" json:"version,omitempty"`
+}
+
+// ListFilesParams defines parameters for ListFiles.
+type ListFilesParams struct {
+	// Date Default: the latest date up to today that has a file, or a run that uses one
+	Date   *string      `form:"date,omitempty" json:"date,omitempty"`
+	Feed   *string      `form:"feed,omitempty" json:"feed,omitempty"`
+	State  *FileState   `form:"state,omitempty" json:"state,omitempty"`
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // GetMonitorParams defines parameters for GetMonitor.
 type GetMonitorParams struct {
 	// Date Default: the latest date up to today that has a run, else today
@@ -2757,6 +3022,15 @@ type ImportSheetJSONRequestBody = ImportRequest
 
 // ImportTablesJSONRequestBody defines body for ImportTables for application/json ContentType.
 type ImportTablesJSONRequestBody = TablesRequest
+
+// CreateFeedJSONRequestBody defines body for CreateFeed for application/json ContentType.
+type CreateFeedJSONRequestBody = Feed
+
+// UpdateFeedJSONRequestBody defines body for UpdateFeed for application/json ContentType.
+type UpdateFeedJSONRequestBody = Feed
+
+// ControlFileJSONRequestBody defines body for ControlFile for application/json ContentType.
+type ControlFileJSONRequestBody = FileRequest
 
 // CreatePoolJSONRequestBody defines body for CreatePool for application/json ContentType.
 type CreatePoolJSONRequestBody = Pool

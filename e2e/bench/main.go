@@ -21,6 +21,7 @@ func all() []benchmark {
 		coreBenchmarks(),
 		scheduleBenchmarks(),
 		historyBenchmarks(),
+		fileBenchmarks(),
 		forecastBenchmarks(),
 		growthBenchmarks(),
 		agentBenchmarks(),

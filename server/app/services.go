@@ -96,11 +96,13 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		Store: opened, Definitions: definitions.Snapshot, Clock: config.Clock, Log: config.Log, Dir: dir, Temporary: config.temporary,
 		Ready: func() error { return s.dispatch.Ready() },
 	})
+	api.Files = wireFeeds(config, opened, api, publish)
 	s.dispatch = dispatch.New(dispatch.Config{
 		Store: opened, Catalog: definitions, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
 		Version: config.Version, Temporary: config.temporary, Publish: publish, Alerted: api.Alerts.Wake, Agents: api.Agents.Limits,
+		Feeds: api.Files.Deliveries,
 	})
-	api.Dispatch = s.dispatch
+	api.Dispatch, api.Files.Runs = s.dispatch, s.dispatch
 	api.Triggers = trigger.New(trigger.Config{
 		Store: opened, Catalog: definitions, Dispatch: s.dispatch, Hosts: api.Host, Clock: config.Clock, Zone: config.Zone, Log: config.Log,
 	})
@@ -111,6 +113,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 
 	s.start(func(ctx context.Context) error { api.Alerts.Run(ctx); return nil })
 	s.start(s.dispatch.Run)
+	s.start(api.Files.Run)
 	if api.Agents.On() {
 		s.start(api.Agents.Run)
 	}

@@ -18,6 +18,7 @@ type Definitions struct {
 	Tasks       map[string]*types.Task
 	Variables   map[string]*types.Variable
 	Pools       map[string]*types.Pool
+	Feeds       map[string]*types.Feed
 	Calendars   map[string]*types.Calendar
 	Connections map[string]*types.Connection
 	Channels    map[string]*types.Channel

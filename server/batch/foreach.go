@@ -14,25 +14,34 @@ const MaxTasks = 1_000_000
 func (g *Graph) checkLists(lists map[string][]string) (faults []types.Fault) {
 	total := 0
 	for _, spec := range g.Specs {
-		count := 1
-		for i, name := range spec.ForEach {
-			if problem := checkList(name, lists, spec.ForEach[:i]); problem != nil {
-				faults = append(faults, spec.fault(fmt.Sprintf("for_each[%d]", i), *problem))
-			}
-			count = min(count*len(lists[name]), MaxTasks+1)
+		count, found := CheckLists(spec.ForEach, spec.Except, lists)
+		for _, fault := range found {
+			faults = append(faults, spec.fault(fault.Field, fault.Message))
 		}
 		if total += count; total > MaxTasks {
 			return append(faults, spec.fault("for_each", Say("graph.size", "the command expands to more than {limit} tasks", "limit", MaxTasks)))
 		}
-		for i, items := range spec.Except {
-			if !IsCombination(items, spec.ForEach, lists) {
-				faults = append(faults, spec.fault(fmt.Sprintf("except[%d]", i), Say("graph.except",
-					"[{items}] is not a combination of the lists [{lists}]; give one item of each, in that order",
-					"items", strings.Join(items, ", "), "lists", strings.Join(spec.ForEach, ", "))))
-			}
-		}
 	}
 	return faults
+}
+
+// CheckLists finds the faults of for_each and except, and counts the combinations until they pass MaxTasks.
+func CheckLists(names []string, except [][]string, lists map[string][]string) (count int, faults []types.Fault) {
+	count = 1
+	for i, name := range names {
+		if problem := checkList(name, lists, names[:i]); problem != nil {
+			faults = append(faults, FaultAt(fmt.Sprintf("for_each[%d]", i), *problem))
+		}
+		count = min(count*len(lists[name]), MaxTasks+1)
+	}
+	for i, items := range except {
+		if !IsCombination(items, names, lists) {
+			faults = append(faults, FaultAt(fmt.Sprintf("except[%d]", i), Say("graph.except",
+				"[{items}] is not a combination of the lists [{lists}]; give one item of each, in that order",
+				"items", strings.Join(items, ", "), "lists", strings.Join(names, ", "))))
+		}
+	}
+	return count, faults
 }
 
 func checkList(name string, lists map[string][]string, earlier []string) *types.Message {
@@ -102,7 +111,7 @@ func (g *Graph) expand(lists map[string][]string) {
 			if barrier >= 0 {
 				parents = append(parents, barrier)
 			}
-			id := expandedID(spec.ID, items)
+			id := ExpandedID(spec.ID, items)
 			g.nodeByID[id] = g.add(Node{ID: id, Spec: spec, Items: items, Stage: spec.Level, Parents: parents})
 			spec.Nodes = append(spec.Nodes, len(g.Nodes)-1)
 			g.Tasks++
@@ -183,7 +192,17 @@ func pick(items, have, want []string) []string {
 	return picked
 }
 
-func expandedID(id string, items []string) string {
+// HasItems tells whether a name has the form *[ITEM,…], and all of its items are among these.
+func HasItems(items []string, name string) bool {
+	wanted, starred := strings.CutPrefix(strings.TrimSuffix(name, "]"), "*[")
+	for item := range strings.SplitSeq(wanted, ",") {
+		starred = starred && slices.Contains(items, item)
+	}
+	return starred
+}
+
+// ExpandedID names the task or file for some items, such as clean[0101].
+func ExpandedID(id string, items []string) string {
 	if len(items) == 0 {
 		return id
 	}

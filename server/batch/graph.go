@@ -99,14 +99,9 @@ func (g *Graph) Select(name string) []int {
 	if spec := g.specByID[name]; spec != nil {
 		return spec.Nodes
 	}
-	items, starred := strings.CutPrefix(strings.TrimSuffix(name, "]"), "*[")
-	if !starred {
-		return nil
-	}
 	var nodes []int
-	wanted := strings.Split(items, ",")
 	for i, node := range g.Nodes {
-		if !slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(node.Items, item) }) {
+		if HasItems(node.Items, name) {
 			nodes = append(nodes, i)
 		}
 	}
@@ -117,7 +112,7 @@ func (g *Graph) Select(name string) []int {
 func (g *Graph) Paired(node int, id string) (int, bool) {
 	if other := g.specByID[id]; other != nil {
 		own := &g.Nodes[node]
-		id = expandedID(id, pick(own.Items, own.Spec.ForEach, other.ForEach))
+		id = ExpandedID(id, pick(own.Items, own.Spec.ForEach, other.ForEach))
 	}
 	return g.Find(id)
 }

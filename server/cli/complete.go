@@ -74,6 +74,8 @@ func (c *cli) candidates(ctx context.Context, place string, args []string, typed
 				found = append(found, task.ID+"\t"+string(task.State))
 			}
 		}
+	case "DELIVERY":
+		return names(c.filePages(ctx, types.ListFilesParams{}), func(file types.File) string { return file.ID })
 	case "USER":
 		return names(c.userPages(ctx), func(user types.User) string { return user.Username })
 	case "AGENT":

@@ -49,6 +49,7 @@ func (c *cli) kinds() []kind {
 		newKind(types.KindTasks, api.ListTasks, api.GetTask, api.DeleteTask),
 		newKind(types.KindVariables, api.ListVariables, api.GetVariable, api.DeleteVariable),
 		newKind(types.KindPools, api.ListPools, api.GetPool, api.DeletePool),
+		newKind(types.KindFeeds, api.ListFeeds, api.GetFeed, api.DeleteFeed),
 		newKind(types.KindCalendars, api.ListCalendars, api.GetCalendar, api.DeleteCalendar),
 		newKind(types.KindConnections, api.ListConnections, api.GetConnection, api.DeleteConnection),
 		newKind(types.KindChannels, api.ListChannels, api.GetChannel, api.DeleteChannel),
@@ -78,7 +79,7 @@ func (k kind) pages(ctx context.Context, search string) pager {
 func (c *cli) list() *cobra.Command {
 	var search string
 	list := listing[json.RawMessage]{heading: "ID VERSION DETAIL NAME", row: definitionRow}
-	cmd := c.verb("list KIND", "List commands, tasks, variables, pools, calendars, connections or channels", func(ctx context.Context, args []string) error {
+	cmd := c.verb("list KIND", "List commands, tasks, variables, pools, feeds, calendars, connections or channels", func(ctx context.Context, args []string) error {
 		kind, err := c.kind(args[0])
 		if err != nil {
 			return err

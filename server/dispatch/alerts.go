@@ -34,15 +34,5 @@ func (d *Dispatcher) channels(command *types.Command, notice plan.Notice) (chann
 	if notice.Task == "" || event != types.AlertEventSucceeded {
 		rules = slices.Concat(rules, command.Alerts)
 	}
-	if fallback := d.defs.Settings.DefaultChannel; len(command.Alerts) == 0 && fallback != nil {
-		rules = append(slices.Clip(rules), types.AlertRule{Channel: *fallback})
-	}
-	for _, rule := range rules {
-		wanted := slices.Contains(rule.Events, event) ||
-			len(rule.Events) == 0 && event != types.AlertEventSucceeded && event != types.AlertEventWarning
-		if wanted && d.defs.Channels[rule.Channel] != nil && !slices.Contains(channels, rule.Channel) {
-			channels = append(channels, rule.Channel)
-		}
-	}
-	return channels
+	return d.defs.ChannelsFor(command, rules, event)
 }

@@ -61,6 +61,7 @@ func (l *listener) add(change types.Change) {
 	pending.All = pending.All || change.All || len(l.runs)+len(change.Runs) > mostRuns
 	pending.Alarms = pending.Alarms || change.Alarms
 	pending.Definitions = pending.Definitions || change.Definitions
+	pending.Files = pending.Files || change.Files
 	pending.System = pending.System || change.System
 	if !pending.All {
 		for _, run := range change.Runs {

@@ -12,6 +12,7 @@ import (
 func (s *Server) GetMonitor(ctx context.Context, request server.GetMonitorRequestObject) (server.GetMonitorResponseObject, error) {
 	monitor, err := s.Dispatch.Monitor(ctx, value(request.Params.Date))
 	monitor.Warnings = append(monitor.Warnings, s.Triggers.Warnings()...)
+	monitor.Warnings = append(monitor.Warnings, s.Files.Warnings()...)
 	return server.GetMonitor200JSONResponse(monitor), err
 }
 

@@ -18,6 +18,7 @@ import (
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
 	"daybreak/server/dispatch"
+	"daybreak/server/feed"
 	"daybreak/server/history"
 	"daybreak/server/outlook"
 	"daybreak/server/runner"
@@ -35,6 +36,7 @@ type Server struct {
 	Catalog  *catalog.Catalog
 	Dispatch *dispatch.Dispatcher
 	Host     *runner.Hosts
+	Files    *feed.Service
 	Outlook  *outlook.Service
 	Triggers *trigger.Service
 

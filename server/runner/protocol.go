@@ -6,6 +6,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/runner/files"
+	"daybreak/server/runner/intake"
 )
 
 // The messages are plain JSON values that any ordered transport can carry. A server talks to runners of earlier
@@ -25,15 +26,16 @@ type request struct {
 	Bye    bool          `json:",omitempty"` // the server is closing in good order
 
 	// ID is repeated in the answers to the requests below. A watch has any number, the others one.
-	ID        int64      `json:",omitempty"`
-	Watch     *Watch     `json:",omitempty"`
-	List      *Watch     `json:",omitempty"`
-	WriteFlag *fileOrder `json:",omitempty"`
-	Remove    *fileOrder `json:",omitempty"`
-	Test      *batch.Job `json:",omitempty"`
-	Query     *batch.Job `json:",omitempty"`
-	Rows      *batch.Job `json:",omitempty"`
-	Cancel    bool       `json:",omitempty"` // ends the request with this ID
+	ID        int64        `json:",omitempty"`
+	Watch     *Watch       `json:",omitempty"`
+	List      *Watch       `json:",omitempty"`
+	WriteFlag *fileOrder   `json:",omitempty"`
+	Remove    *fileOrder   `json:",omitempty"`
+	Intake    *intakeOrder `json:",omitempty"`
+	Test      *batch.Job   `json:",omitempty"`
+	Query     *batch.Job   `json:",omitempty"`
+	Rows      *batch.Job   `json:",omitempty"`
+	Cancel    bool         `json:",omitempty"` // ends the request with this ID
 }
 
 type setup struct {
@@ -78,6 +80,7 @@ type health struct {
 type answer struct {
 	ID      int64
 	Files   []File         `json:",omitempty"`
+	Receipt intake.Receipt `json:",omitzero"`
 	Value   string         `json:",omitempty"`
 	Rows    [][]string     `json:",omitempty"`
 	Failure *types.Failure `json:",omitempty"`
@@ -117,4 +120,5 @@ type Watch struct {
 	Dir     string // the base of Folder; empty for the runner's work folder
 	Folder  string
 	Pattern string // as for path.Match, but hidden names need a leading dot; empty is *
+	Settle  string `json:",omitempty"` // a duration in place of the setting
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"daybreak/server/runner/intake"
 	"daybreak/server/runner/journal"
 	"daybreak/server/runner/socket"
 	"daybreak/server/tasktype"
@@ -29,6 +30,7 @@ type runner struct {
 	boot                string
 	log                 *slog.Logger
 	types               *all.Table
+	desk                *intake.Desk
 
 	mu        sync.Mutex
 	site      tasktype.Site
@@ -94,7 +96,7 @@ func Serve(ctx context.Context, dataDir string) error {
 func newRunner(data, build string) (*runner, error) {
 	r := &runner{
 		data: data, build: build, folder: folderOf(data, build), boot: bootID(),
-		log: slog.New(slog.NewTextHandler(os.Stderr, nil)), types: all.New(),
+		log: slog.New(slog.NewTextHandler(os.Stderr, nil)), types: all.New(), desk: intake.NewDesk(),
 		site: tasktype.Site{Work: filepath.Join(data, "work"), Processes: &process.Spawner{}},
 		live: map[int64]*execution{}, aloneAt: time.Now(), exit: make(chan struct{}),
 	}

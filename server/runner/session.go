@@ -161,8 +161,12 @@ func (r *runner) serveRequest(s *session, q *request) {
 		if s.watcher == nil {
 			s.watcher = files.NewWatcher(s.timing, r.log)
 		}
+		var settle *time.Duration
+		if q.Watch.Settle != "" {
+			settle = new(batch.Duration(q.Watch.Settle))
+		}
 		id := q.ID
-		s.begin(id, s.watcher.Watch(locate(site, q.Watch.Dir, q.Watch.Folder), q.Watch.Pattern, func(file File) {
+		s.begin(id, s.watcher.Watch(locate(site, q.Watch.Dir, q.Watch.Folder), q.Watch.Pattern, settle, func(file File) {
 			s.send(reply{Answer: &answer{ID: id, Files: []File{file}}})
 		}))
 	case q.ID != 0:
@@ -186,6 +190,8 @@ func (r *runner) answer(ctx context.Context, site tasktype.Site, q *request) (a 
 		err = files.WriteFlag(locate(site, q.WriteFlag.Dir, q.WriteFlag.Path), q.WriteFlag.Text)
 	case q.Remove != nil:
 		err = files.Remove(locate(site, q.Remove.Dir, q.Remove.Path), q.Remove.Identity)
+	case q.Intake != nil:
+		a.Receipt, err = q.Intake.carryOut(ctx, site, r.desk)
 	case q.Test != nil:
 		return r.probe(ctx, site, q.Test, func(ctx context.Context, x *tasktype.Execution) (string, *types.Failure) {
 			return "", r.types.TestConnection(ctx, x)

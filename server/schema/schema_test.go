@@ -206,5 +206,5 @@ func TestOperationsCheckTheirParameters(t *testing.T) {
 		assert.ErrorContains(t, runs.CheckQuery(values), want)
 	}
 	assert.ErrorContains(t, find("searchLog").CheckQuery(nil), "q is missing")
-	assert.ErrorContains(t, find("listVersions").CheckPath(map[string]string{"kind": "feeds", "id": "a"}), "is not one of")
+	assert.ErrorContains(t, find("listVersions").CheckPath(map[string]string{"kind": "runs", "id": "a"}), "is not one of")
 }

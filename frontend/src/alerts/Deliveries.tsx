@@ -14,7 +14,7 @@ import { useT } from "./texts";
 
 type Alert = Schema<"Alert">;
 
-const events = ["failed", "succeeded", "warning", "missed", "recovered"] as const;
+const events = ["failed", "succeeded", "warning", "missed", "file", "recovered"] as const;
 
 /** Deliveries are not among the changes that the server streams. */
 const rereadEvery = 5000;

@@ -346,6 +346,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/feeds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List feeds by id */
+        get: operations["listFeeds"];
+        put?: never;
+        /** Add a feed */
+        post: operations["createFeed"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/feeds/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        /** Read a feed */
+        get: operations["getFeed"];
+        /** Replace a feed */
+        put: operations["updateFeed"];
+        post?: never;
+        /** Delete a feed that nothing uses */
+        delete: operations["deleteFeed"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/calendars": {
         parameters: {
             query?: never;
@@ -1086,6 +1125,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that a data date expects, with their states */
+        get: operations["listFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/files/{date}/{file}/{action}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                date: string;
+                /** @description FEED[ITEM], FEED for all of its files, or *[ITEM] for every file of that item */
+                file: string;
+                action: components["schemas"]["FileAction"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Waive a file, check it again or accept its new delivery */
+        post: operations["controlFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/attempts": {
         parameters: {
             query?: never;
@@ -1429,7 +1507,7 @@ export interface components {
          */
         Duration: string;
         /** @enum {string} */
-        Kind: "commands" | "tasks" | "variables" | "pools" | "calendars" | "connections" | "channels" | "settings";
+        Kind: "commands" | "tasks" | "variables" | "pools" | "feeds" | "calendars" | "connections" | "channels" | "settings";
         /** @description The definition file. */
         Definitions: {
             variables?: components["schemas"]["Variable"][];
@@ -1437,6 +1515,7 @@ export interface components {
             calendars?: components["schemas"]["Calendar"][];
             connections?: components["schemas"]["Connection"][];
             channels?: components["schemas"]["Channel"][];
+            feeds?: components["schemas"]["Feed"][];
             tasks?: components["schemas"]["Task"][];
             commands?: components["schemas"]["Command"][];
         };
@@ -1705,6 +1784,42 @@ export interface components {
         Pool: components["schemas"]["Meta"] & {
             slots: number;
         };
+        Feed: components["schemas"]["Meta"] & {
+            /** @description The base of relative paths */
+            dir?: string;
+            /** @description Where the file lands, with or without an archive's ending */
+            path: string;
+            for_each?: string[];
+            /** @description Combinations that do not exist, in the order of for_each */
+            except?: string[][];
+            due?: components["schemas"]["Due"];
+            /** @description Default: that of the commands that use the feed */
+            calendar?: string;
+            /** @description The group of agents that has the files. Default: the server's host */
+            agent?: string;
+            control?: components["schemas"]["FeedControl"];
+            /** @description Lines that are neither data nor the control line, such as column headings */
+            skip?: number;
+            /** @description Default: UTF-8 */
+            encoding?: string;
+            /** @description The folder for registered files. Default: received/FEED/DATE */
+            move_to?: string;
+            /**
+             * Format: go-duration
+             * @description How long a file must stay unchanged. Default: the setting
+             */
+            settle?: string;
+            /** @description What an archive may unpack to. Default: 200 times its size, from 256 MiB to 100 GiB */
+            max_size_mb?: number;
+        };
+        FeedControl: {
+            /** @enum {string} */
+            from: "header" | "trailer" | "sidecar";
+            /** @description Of the sidecar */
+            path?: string;
+            /** @description A regular expression with any of the named groups date, rows, bytes, md5 and sha256 */
+            pattern?: string;
+        };
         Calendar: components["schemas"]["Meta"] & {
             from: string;
             to: string;
@@ -1747,7 +1862,7 @@ export interface components {
             has_secret?: boolean;
         };
         /** @enum {string} */
-        AlertEvent: "failed" | "succeeded" | "warning" | "late" | "missed";
+        AlertEvent: "failed" | "succeeded" | "warning" | "late" | "missed" | "file";
         AlertRule: {
             channel: string;
             /** @description Default: all but succeeded and warning */
@@ -1947,6 +2062,8 @@ export interface components {
             through_stage?: number;
             /** @description Tasks to hold from the outset */
             hold?: string[];
+            /** @description Answer without the tasks */
+            brief?: boolean;
         };
         StopRequest: {
             reason?: components["schemas"]["Note"];
@@ -2142,6 +2259,71 @@ export interface components {
             items?: string[];
             when?: components["schemas"]["When"];
             has_undo?: boolean;
+        };
+        /** @enum {string} */
+        FileState: "expected" | "arriving" | "registered" | "rejected" | "delivered_again" | "waived" | "not_due";
+        /** @enum {string} */
+        FileAction: "waive" | "recheck" | "accept";
+        /** @description One arrival of a file. Its figures are those of the data file, unpacked. */
+        FileDelivery: {
+            /** @description Where it landed */
+            source?: string;
+            /** @description Where it is kept */
+            path?: string;
+            /** Format: int64 */
+            size: number;
+            /** Format: int64 */
+            rows: number;
+            sha256?: string;
+            /** Format: date-time */
+            arrived_at?: string;
+            /** Format: date-time */
+            registered_at?: string;
+        };
+        /** @description A waiver or, for a registered file, the acceptance of its delivery. */
+        FileDecision: {
+            by: string;
+            reason: string;
+            /** Format: date-time */
+            at: string;
+        };
+        /** @description A file of a data date, with the delivery that is in use or else the one in the landing folder. */
+        File: {
+            /** @description Such as loans[0101] */
+            id: string;
+            feed: string;
+            /** @description The feed's */
+            name?: string;
+            data_date: string;
+            /** @description The feed's for_each */
+            lists?: string[];
+            items?: string[];
+            state: components["schemas"]["FileState"];
+            why?: components["schemas"]["Message"];
+            /** @description Where it is expected */
+            landing: string;
+            /** @description How many different ones have been taken in */
+            deliveries?: number;
+            offered?: components["schemas"]["FileDelivery"];
+            decision?: components["schemas"]["FileDecision"];
+            /** @description What its state allows */
+            actions: components["schemas"]["FileAction"][];
+        } & components["schemas"]["FileDelivery"];
+        FileRequest: {
+            reason?: components["schemas"]["Note"];
+            /** @description accept: refuse unless the new delivery has this checksum */
+            sha256?: string;
+            dry_run?: boolean;
+        };
+        FileResult: {
+            items: components["schemas"]["File"][];
+            steps?: components["schemas"]["Step"][];
+        };
+        FilePage: {
+            data_date: string;
+            items: components["schemas"]["File"][];
+            warnings?: components["schemas"]["Message"][];
+            next?: components["schemas"]["NextCursor"];
         };
         /**
          * @description A decision records a skip or force; nothing was executed.
@@ -2344,6 +2526,7 @@ export interface components {
             runs?: number[];
             alarms?: boolean;
             definitions?: boolean;
+            files?: boolean;
             system?: boolean;
         };
         /** @enum {string} */
@@ -2463,6 +2646,10 @@ export interface components {
         };
         PoolPage: {
             items: components["schemas"]["Pool"][];
+            next?: components["schemas"]["NextCursor"];
+        };
+        FeedPage: {
+            items: components["schemas"]["Feed"][];
             next?: components["schemas"]["NextCursor"];
         };
         CalendarPage: {
@@ -3402,6 +3589,132 @@ export interface operations {
         };
     };
     deletePool: {
+        parameters: {
+            query?: {
+                /** @description Refuse unless this is the current version */
+                version?: components["parameters"]["VersionParam"];
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listFeeds: {
+        parameters: {
+            query?: {
+                /** @description A text to look for */
+                q?: components["parameters"]["SearchParam"];
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FeedPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createFeed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Feed"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getFeed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateFeed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Feed"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feed"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteFeed: {
         parameters: {
             query?: {
                 /** @description Refuse unless this is the current version */
@@ -4791,6 +5104,65 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listFiles: {
+        parameters: {
+            query?: {
+                /** @description Default: the latest date up to today that has a file, or a run that uses one */
+                date?: string;
+                feed?: string;
+                state?: components["schemas"]["FileState"];
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilePage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    controlFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                date: string;
+                /** @description FEED[ITEM], FEED for all of its files, or *[ITEM] for every file of that item */
+                file: string;
+                action: components["schemas"]["FileAction"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FileRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileResult"];
                 };
             };
             default: components["responses"]["Problem"];

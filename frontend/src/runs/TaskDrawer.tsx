@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Schema } from "../api/client";
 import type { Target } from "../control/control";
 import { ControlButton } from "../control/ControlButton";
+import { FilesLink } from "../files/FilesLink";
 import { useSay } from "../i18n/say";
 import { useWords } from "../i18n/words";
 import { useCan } from "../shell/session";
@@ -55,7 +56,7 @@ function TaskDetails({ target, node, task }: { target: Target; node: Node; task:
     <div className="stack task-details">
       {task.error && <Alert type="error" title={<Failure error={task.error} />} />}
       {task.warning && <Alert type="warning" showIcon title={say(task.warning)} />}
-      {why && <Alert type="info" title={say(why)} />}
+      {why && <Alert type="info" title={say(why)} action={<FilesLink date={target.date} why={why} />} />}
       <Facts
         items={[
           [t("type"), node.type],

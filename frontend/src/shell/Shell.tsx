@@ -8,7 +8,7 @@ import { Preferences } from "./Preferences";
 import { useT } from "./texts";
 import "./shell.css";
 
-const screens = ["monitor", "runs", "logs", "alerts", "agents", "manage", "admin"] as const;
+const screens = ["monitor", "runs", "files", "logs", "alerts", "agents", "manage", "admin"] as const;
 
 /** The frame around every screen. */
 export function Shell() {

@@ -23,6 +23,7 @@ function refresher(queries: QueryClient) {
   const history = topic("history", 2000);
   const alarms = topic("alarms", 1000);
   const definitions = topic("definitions", 1000);
+  const files = topic("files", 1000);
   const system = topic("system", 1000);
   const everything = pace(() => reread([]), 1000);
   const changedRuns = new Set<number>();
@@ -41,6 +42,7 @@ function refresher(queries: QueryClient) {
     if (change.runs?.length || change.definitions || change.system) monitor();
     if (change.alarms) alarms();
     if (change.definitions) definitions();
+    if (change.files || change.definitions) files();
     if (change.system) system();
   };
 }

@@ -24,6 +24,7 @@ export function createRouter() {
             { index: true, lazy: () => import("../monitor/MonitorScreen") },
             { path: "runs", lazy: () => import("../runs/RunsScreen") },
             { path: "runs/:id", lazy: () => import("../runs/RunScreen") },
+            { path: "files", lazy: () => import("../files/FilesScreen") },
             { path: "logs/:attempt", lazy: () => import("../logs/AttemptScreen") },
             {
               path: "logs",

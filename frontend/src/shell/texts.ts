@@ -3,6 +3,7 @@ import { type Chinese, defineTexts } from "../i18n";
 const en = {
   monitor: "Monitor",
   runs: "Runs",
+  files: "Files",
   logs: "Logs",
   alerts: "Alerts",
   agents: "Agents",
@@ -35,6 +36,7 @@ const en = {
 const zh: Chinese<typeof en> = {
   monitor: "监控",
   runs: "运行",
+  files: "文件",
   logs: "日志",
   alerts: "告警",
   agents: "代理",

@@ -1,8 +1,8 @@
 // Fields that several kinds of definition have.
 import type { Part } from "../form/Form";
 import { rows, section, variants } from "../form/groups";
-import { choices, tags } from "../form/lists";
-import { reference } from "../form/references";
+import { choices, tags, tuples } from "../form/lists";
+import { reference, references } from "../form/references";
 import { block, text } from "../form/scalars";
 
 export const name = text("name", { words: true });
@@ -16,6 +16,12 @@ export const alerts = rows(
   [reference("channel", "channels", { required: true }), choices("events", "event")],
   { add: "add.alert" },
 );
+
+/** `for_each` and `except`, of a relation or of a feed. */
+export const expansion = (label: "for_each" | "feed.for_each") => [
+  references(label, "variables", (variable) => variable.type === "list" || "values" in variable),
+  tuples("except", "0101, loans"),
+];
 
 const days = {
   day: [],
