@@ -8,20 +8,19 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 )
 
-// The pattern leaves out work/, which running the example fills, and with it any other name that begins with w.
+// Nothing that running the example leaves in this folder may get into a build.
 //
-//go:embed [^w]*
+//go:embed *.yaml cmd/*.yaml serve .gitignore
 var files embed.FS
 
 // Write writes the example into a folder and lists its files. If any of them exists, it writes nothing.
 func Write(dir string) (written []string, err error) {
 	var names []string
 	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path.Ext(name) == ".go" {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		target := filepath.Join(dir, name)

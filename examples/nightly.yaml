@@ -1,11 +1,9 @@
 # A small nightly batch. Each branch's file of payments is registered, cleaned, loaded into SQLite and reconciled as soon
 # as it is in. Then the branches are merged, reconciled again and reported on. `make run` starts it; by hand:
 #
-#   daybreak apply examples/*.yaml
-#   daybreak start branches --date 2026-01-31
-#   daybreak start nightly --date 2026-01-31 --wait
+#   daybreak run nightly.yaml --date 2026-01-31
 #
-# Everything goes to examples/work/, since paths start from the folder of the file that defines them.
+# Everything goes to work/ beside this file, since paths start from the folder of the file that defines them.
 variables:
   - {id: BRANCH, name: Branch codes, type: list, values: [0101, 0102, 0103, 0104]}
 
@@ -29,7 +27,37 @@ commands:
     name: Branch payments
     date_offset: -1
     done_flag: work/${DATA_YMD}/done.ok
+    params: {ROWS: 1000, LATE: 5}
     tasks:
+      # These two stand in for the branches' own systems. Branch 0104 is LATE seconds late, and two of branch 0102's
+      # payments have no amount. Sent again with another number of ROWS, the files show as delivered again.
+      - id: send_offices
+        name: Send the table of branches
+        run: |
+          set -e
+          mkdir -p work/in
+          printf '%s\n' 0101,Beijing 0102,Shanghai 0103,Shenzhen 0104,Chengdu > "work/in/offices_$DATA_YMD.csv"
+        rollback: {run: 'rm -f "work/in/offices_$DATA_YMD.csv"'}
+
+      - id: send_payments
+        name: Send the day's payments
+        for_each: [BRANCH]
+        run: |
+          set -e
+          mkdir -p work/in
+          [ "$BRANCH" != 0104 ] || sleep "$LATE"
+          {
+            echo "H|$DATA_YMD|$ROWS"
+            row=1
+            while [ "$row" -le "$ROWS" ]; do
+              cents=$(( (row * row * 1$BRANCH + DATA_YMD) % 499979 ))
+              case $BRANCH-$row in 0102-7 | 0102-8) cents= ;; esac
+              echo "$row,$cents"
+              row=$((row + 1))
+            done
+          } > "work/in/payments_${BRANCH}_$DATA_YMD.dat"
+        rollback: {run: 'rm -f "work/in/payments_${BRANCH}_$DATA_YMD.dat"'}
+
       - id: folder
         name: Make the work folder
         stage: 1

@@ -61,7 +61,7 @@ func (l *layout) locate(items []string) location.Location {
 	for i, name := range l.ForEach {
 		place.Values[name] = items[i]
 	}
-	place.Folder, place.Pattern = location.Split(l.plainPath())
+	place.Folder, place.Pattern = location.Split(place.Dir, l.plainPath())
 	return place
 }
 
@@ -80,7 +80,7 @@ func (l *layout) sidecarPath() string {
 
 func (l *layout) sidecarOf(file *expected) location.Location {
 	place := file.data
-	place.Folder, place.Pattern = location.Split(l.sidecarPath())
+	place.Folder, place.Pattern = location.Split(place.Dir, l.sidecarPath())
 	return place
 }
 

@@ -5,7 +5,6 @@ package location
 import (
 	"cmp"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,8 +33,8 @@ type Location struct {
 }
 
 // Split parts a path into its folder and the pattern for its name, in which * and ? are wildcards.
-func Split(template string) (folder, pattern string) {
-	folder, name := path.Split(filepath.ToSlash(template))
+func Split(dir, template string) (folder, pattern string) {
+	folder, name := batch.SplitPath(dir, template)
 	return folder, strings.NewReplacer(`[`, `\[`, `\`, `\\`).Replace(name)
 }
 
@@ -119,7 +118,7 @@ func DateInName(name string) calendar.Date {
 // Names tells whether the location names a watch's file for a data date.
 func (l Location) Names(watch runner.Watch, name string, date calendar.Date) bool {
 	dated, err := l.Expand(l.Pattern, date, false)
-	matches, _ := path.Match(path.Base(dated), name)
+	matches, _ := path.Match(strings.ToLower(path.Base(dated)), strings.ToLower(name)) // where case matters, the watch has seen to it
 	if err != nil || !matches {
 		return false
 	}

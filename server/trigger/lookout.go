@@ -23,7 +23,7 @@ type lookout struct {
 func newLookout(trigger *types.Trigger, command *types.Command, defs *batch.Definitions, schedule *calendar.Schedule, since time.Time) *lookout {
 	place := location.Location{Dir: command.Dir, Values: map[string]string{"COMMAND_ID": command.ID}, Defs: defs, Schedule: schedule}
 	maps.Copy(place.Values, command.Params)
-	if place.Folder, place.Pattern = location.Split(trigger.Path); trigger.Type == types.TriggerTypeDirectory {
+	if place.Folder, place.Pattern = location.Split(place.Dir, trigger.Path); trigger.Type == types.TriggerTypeDirectory {
 		place.Folder, place.Pattern = trigger.Path, cmp.Or(trigger.Pattern, "*")
 	}
 	return &lookout{place, trigger, command.Agent, since}
