@@ -73,7 +73,7 @@ func TestStatusPredictsFromDaysOfTheSameKind(t *testing.T) {
 		run = s.Run(0, "start", "c", "--date", date)
 		forecast := harness.JSON[struct{ Forecast types.Forecast }](s, 0, "status", run.Ref()).Forecast
 		require.Equal(t, usual, forecast.CriticalPath[1].UsualMs, date)
-		require.Contains(t, s.Do("status", run.Ref()), "Held up by: a: it is running\nCritical path: a → b")
+		require.Contains(t, s.Do("status", run.Ref()), "Held up by: a is running\nCritical path: a → b")
 	}
 }
 

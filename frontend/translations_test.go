@@ -121,6 +121,9 @@ func readSaying(t *testing.T, place string, call *ast.CallExpr) saying {
 	if said.code == "" || said.template == "" {
 		t.Errorf("%s: the code and template must be literals", place)
 	}
+	if strings.Contains(said.template, "{code}") {
+		t.Errorf("%s: inside another message, a value named code is taken for the message's own", place)
+	}
 	if !call.Ellipsis.IsValid() {
 		said.names = []string{}
 		for i := 2; i+1 < len(call.Args); i += 2 {

@@ -23,7 +23,11 @@ func Say(code, template string, pairs ...any) types.Message {
 	values := make(types.Values, len(pairs)/2)
 	text := make([]byte, 0, len(template)+32)
 	for i := 0; i+1 < len(pairs); i += 2 {
-		name := fmt.Sprint(pairs[i])
+		name, _ := pairs[i].(string)
+		if value, plain := pairs[i+1].(string); plain {
+			values[name] = value
+			continue
+		}
 		inner, nested := pairs[i+1].(types.Message)
 		if !nested {
 			values[name] = fmt.Sprint(pairs[i+1])

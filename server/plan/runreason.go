@@ -117,12 +117,12 @@ func (p *Plan) Blocker(r, other *Run, task string) types.Message {
 	if !found {
 		return p.runReason(r)
 	}
-	why := (&explainer{Plan: p, run: other}).task(i)
-	if why.Code == "" {
-		why = batch.Say("forecast.running", "it is running")
-	}
 	if other != r {
 		task = other.Command + "/" + task
+	}
+	why := (&explainer{Plan: p, run: other}).task(i)
+	if why.Code == "" {
+		return batch.Say("forecast.running", "{task} is running", "task", task)
 	}
 	return batch.Say("forecast.blocker", "{task}: {why}", "task", task, "why", why)
 }

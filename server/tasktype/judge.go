@@ -106,9 +106,9 @@ func (x *Execution) ExitFailure(exit process.Exit) *types.Failure {
 	case exit.Signal != "":
 		message = batch.Say("task.signal", "ended by the signal {signal}", "signal", exit.Signal)
 	case line != "":
-		message = batch.Say("task.exit_line", "exit code {code}: {line}", "code", exit.Code, "line", line)
+		message = batch.Say("task.exit_line", "exit code {exit_code}: {line}", "exit_code", exit.Code, "line", line)
 	default:
-		message = batch.Say("task.exit", "exit code {code}", "code", exit.Code)
+		message = batch.Say("task.exit", "exit code {exit_code}", "exit_code", exit.Code)
 	}
 	return Diagnose(message, "", line)
 }

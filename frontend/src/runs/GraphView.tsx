@@ -10,7 +10,7 @@ import { useOpenTask, useRunAddress, type ViewProps } from "./view";
 import "@xyflow/react/dist/style.css";
 
 const nodeTypes = { box: GraphBox };
-const fitting = { maxZoom: 1, minZoom: 0.45, padding: 0.06 };
+const fitting = { maxZoom: 1, minZoom: 0.45, padding: "24px" } as const;
 
 function place({ boxes, links }: Picture) {
   const positions = layoutGraph(
