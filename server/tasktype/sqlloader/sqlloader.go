@@ -182,8 +182,8 @@ func judge(x *tasktype.Execution, exit process.Exit, r *report, outputs map[stri
 	case exit.Code == warnings && !r.complete():
 		return r.failure(batch.Say("sqlloader.no_totals", "SQL*Loader did not load every row, and its log has no totals to say how many"))
 	case exit.Code != 0 && exit.Code != warnings:
-		return r.failure(batch.Say("sqlloader.failed", "SQL*Loader ended with exit code {code}: {reason}",
-			"code", exit.Code, "reason", cmp.Or(r.reason(), tasktype.TellingLine(x.Log.Recent()))))
+		return r.failure(batch.Say("sqlloader.failed", "SQL*Loader ended with exit code {exit_code}: {reason}",
+			"exit_code", exit.Code, "reason", cmp.Or(r.reason(), tasktype.TellingLine(x.Log.Recent()))))
 	}
 	result := x.Judge(tasktype.Seen{ExitCode: &exit.Code, Outputs: outputs, RCD: strconv.Itoa(exit.Code)})
 	if result.Outcome == batch.Succeeded && rejected+discarded > 0 {

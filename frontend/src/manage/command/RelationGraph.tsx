@@ -27,7 +27,7 @@ import { TaskSelect } from "./TaskSelect";
 const whole = 100;
 const part = 30;
 const size = { width: 170, height: 48 };
-const fit = { maxZoom: 1, padding: 0.1 };
+const fit = { maxZoom: 1, padding: "32px" } as const;
 
 type TaskNode = Node<{ entry: Entry; faulty: boolean; chosen: boolean; open: () => void }>;
 type RelationEdge = Edge<{ remove?: () => void }>;
