@@ -2,13 +2,18 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"daybreak/api/types"
+	"daybreak/server/batch"
 )
 
 const attemptHeading = "ATTEMPT RUN COMMAND DATE TASK KIND STATE EXIT STARTED TOOK REASON"
@@ -25,60 +30,111 @@ func (c *cli) attemptPages(ctx context.Context, params types.ListAttemptsParams)
 	}
 }
 
-// subject holds the flags that narrow a list to a command, task and data date.
-type subject struct{ command, task, date string }
-
-func (c *cli) subjectFlags(cmd *cobra.Command, s *subject) {
-	c.commandFlag(cmd, &s.command, "only those of this `COMMAND`")
-	cmd.Flags().StringVar(&s.task, "task", "", "only those of this `TASK`")
-	cmd.Flags().StringVar(&s.date, "date", "", "only those of this data `DATE`")
+// subjectFlags adds the flags that narrow a list to a command, task and data date.
+func (c *cli) subjectFlags(cmd *cobra.Command, command, task, date *string) {
+	c.commandFlag(cmd, command, "only those of this `COMMAND`")
+	cmd.Flags().StringVar(task, "task", "", "only those of this `TASK`")
+	cmd.Flags().StringVar(date, "date", "", "only those of this data `DATE`")
 	c.completeFlag(cmd, "task", "tasks")
 }
 
+// choiceFlag adds a flag that completes to its choices. Whoever takes the value checks it.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	cmd.Flags().StringVar(value, name, *value, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// attemptFlags adds the filters of attempts.
+func (c *cli) attemptFlags(cmd *cobra.Command, f *types.AttemptFilter) {
+	flags := cmd.Flags()
+	c.subjectFlags(cmd, &f.Command, &f.Task, &f.Date)
+	flags.Int64Var(&f.Run, "run", 0, "only those of the run with this `NUMBER`")
+	flags.StringVar(&f.From, "from", "", "only those of this data `DATE` or later")
+	flags.StringVar(&f.To, "to", "", "only those of this data `DATE` or earlier")
+	choiceFlag(cmd, (*string)(&f.State), "state", "only those in this `STATE`", "running", "succeeded", "failed", "stopped", "lost", "skipped", "bypassed")
+	choiceFlag(cmd, (*string)(&f.Cause), "cause", "only those with this `CAUSE`, such as retry or resume", strings.Fields(
+		"start start_at backfill time interval flag flag_loop directory signal startup repeat_after retry resume rerun rollback skip force")...)
+	flags.BoolVar(&f.Warning, "warning", false, "only those with a warning")
+	flags.StringVar(&f.Output, "output", "", "only those with this output, as `NAME=VALUE`")
+	timeFlag(cmd, &f.StartedFrom, "since", "only those started at or after this time")
+	timeFlag(cmd, &f.StartedBefore, "before", "only those started before this time")
+	numberFlag(cmd, &f.After, "after-id", "only those above this `ID`, oldest first")
+	flags.Int64Var(&f.Before, "before-id", 0, "only those below this `ID`")
+}
+
+// withFilter gives an operation's parameters with a filter of attempts laid over them.
+func withFilter[Params any](params Params, filter types.AttemptFilter) Params {
+	given, _ := json.Marshal(filter) // the API's types cannot fail
+	_ = json.Unmarshal(given, &params)
+	return params
+}
+
 func (c *cli) history() *cobra.Command {
-	var of subject
-	var run int64
-	var state, cause, format string
-	var warning bool
-	var since, before time.Time
-	cmd := listVerb(c, "history", "List attempts, newest first", attemptHeading, attemptRow, func(ctx context.Context) pager {
-		return c.attemptPages(ctx, types.ListAttemptsParams{
-			Run: given(run), Command: given(of.command), Task: given(of.task), Date: given(of.date),
-			State: given(types.TaskState(state)), Cause: given(types.Cause(cause)), Warning: given(warning),
-			StartedFrom: given(since), StartedBefore: given(before),
-		})
-	})
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if format != "table" {
-			return fmt.Errorf("there is no format %q; use table, or --json", format)
+	var filter types.AttemptFilter
+	var columns []string
+	var logs bool
+	format := "table"
+	list := listing[types.Attempt]{row: func(a types.Attempt) []string {
+		row := attemptRow(a)
+		for _, column := range columns {
+			row = slices.Insert(row, len(row)-1, batch.OutputColumn(a.Outputs, column))
 		}
-		return nil
-	}
-	c.subjectFlags(cmd, &of)
-	cmd.Flags().Int64Var(&run, "run", 0, "only those of the run with this `NUMBER`")
-	cmd.Flags().StringVar(&state, "state", "", "only those in this `STATE`")
-	cmd.Flags().StringVar(&cause, "cause", "", "only those with this `CAUSE`, such as retry or resume")
-	cmd.Flags().BoolVar(&warning, "warning", false, "only those with a warning")
-	cmd.Flags().StringVar(&format, "format", "table", "the `FORMAT`")
-	timeFlag(cmd, &since, "since", "only those started at or after this time")
-	timeFlag(cmd, &before, "before", "only those started before this time")
+		return row
+	}}
+	cmd := c.verb("history", "List or export attempts, newest first", func(ctx context.Context, _ []string) error {
+		switch {
+		case !slices.Contains([]string{"table", "csv", "tsv", "xlsx"}, format):
+			return fmt.Errorf("there is no format %q; use table, csv, tsv or xlsx, or --json", format)
+		case format != "table" && c.json:
+			return errors.New("give --format or --json, not both")
+		case format == "table" && logs && !c.json:
+			return errors.New("a table has no room for logs; add --json or --format csv")
+		case format == "xlsx" && c.out.terminal != nil:
+			return errors.New("an xlsx file is not for a terminal; add > history.xlsx")
+		case format != "table":
+			return c.exportAttempts(ctx, withFilter(types.ExportAttemptsParams{
+				Format: new(types.ExportAttemptsParamsFormat(format)), Columns: given(strings.Join(columns, ",")), Logs: given(logs), Limit: list.limit,
+			}, filter))
+		}
+		list.heading = strings.TrimSuffix(attemptHeading, "REASON") + strings.ToUpper(strings.Join(columns, " ")) + " REASON"
+		return list.print(c, c.attemptPages(ctx, withFilter(types.ListAttemptsParams{Logs: given(logs)}, filter)))
+	})
+	c.attemptFlags(cmd, &filter)
+	list.limitFlag(cmd)
+	choiceFlag(cmd, &format, "format", "the `FORMAT`: table, csv, tsv or xlsx", "table", "csv", "tsv", "xlsx")
+	cmd.Flags().StringSliceVar(&columns, "columns", nil, "give these outputs a column each (`NAME,…`)")
+	cmd.Flags().BoolVar(&logs, "logs", false, "add the beginning and end of each log")
 	return cmd
 }
 
+func (c *cli) exportAttempts(ctx context.Context, params types.ExportAttemptsParams) error {
+	response, err := stream(c.api().ExportAttempts(ctx, &params))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	sink := &logSink{out: c.out}
+	defer sink.end()
+	if _, err = io.Copy(sink, response.Body); err != nil && c.out.flush() == nil {
+		err = unreachable{fmt.Errorf("the export broke off, so the file is not complete: %w", err)}
+	}
+	return err
+}
+
 func (c *cli) events() *cobra.Command {
-	var of subject
+	var command, task, date string
 	var attempt int64
 	var search string
 	row := func(e types.TaskEvent) []string { return cells(e.At, e.Run, e.Command, e.DataDate, e.Task, e.Text) }
 	cmd := listVerb(c, "events", "List what tasks reported while running, newest first", "AT RUN COMMAND DATE TASK TEXT", row, func(ctx context.Context) pager {
 		return func(cursor *string, limit *int) (*http.Response, error) {
 			return c.api().ListTaskEvents(ctx, &types.ListTaskEventsParams{
-				Attempt: given(attempt), Command: given(of.command), Task: given(of.task), Date: given(of.date), Q: given(search),
+				Attempt: given(attempt), Command: given(command), Task: given(task), Date: given(date), Q: given(search),
 				Cursor: cursor, Limit: limit,
 			})
 		}
 	})
-	c.subjectFlags(cmd, &of)
+	c.subjectFlags(cmd, &command, &task, &date)
 	cmd.Flags().Int64Var(&attempt, "attempt", 0, "only those of the attempt with this `ID`")
 	cmd.Flags().StringVar(&search, "search", "", "only those that hold this `TEXT`")
 	return cmd

@@ -1,18 +1,23 @@
-// Package history answers questions about what has run, and keeps track of who has seen each failure.
-// It only reads what the dispatcher recorded, and knows nothing of live runs.
+// Package history answers questions about what has run, keeps what follows from it (trends, files, copies of logs),
+// and purges what is old. It works behind the dispatcher's commits and never in them, and knows no rule of runs.
 package history
 
 import (
+	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
 
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/calendar"
+	"daybreak/server/runner/daylog"
 	"daybreak/server/store"
 )
 
@@ -21,37 +26,49 @@ const (
 	mostIDs     = 10000
 )
 
-// Service reads the history.
-type Service struct {
+// Config is what the service needs. Those up to Publish are enough to answer questions.
+type Config struct {
 	Store       *store.Store
 	Clock       clockwork.Clock
 	Definitions func() *batch.Definitions
 	Publish     func(types.Change)
+
+	Dir     string // the data folder; empty if there is none
+	Version string
+	Daily   *daylog.Files
+	Log     *slog.Logger
+	// Ready is nil while this server leads and the store is up. It must not query the store.
+	Ready func() error
+	// Alert sends a message about the server.
+	Alert func(event string, message types.Message)
+	// Temporary is for a server that lives for one verb: it only follows, and is not recorded itself.
+	Temporary bool
 }
 
-// Attempt reads one attempt.
-func (s *Service) Attempt(ctx context.Context, id int64) (types.Attempt, error) {
-	attempt, err := s.Store.AttemptByID(ctx, id)
-	if err != nil {
-		return types.Attempt{}, err
-	}
-	if attempt == nil {
-		return types.Attempt{}, batch.NotFound(batch.Say("history.no_attempt", "there is no attempt {id}", "id", id))
-	}
-	return *attempt, nil
+// Service reads and keeps the history.
+type Service struct {
+	Config
+	wake                  chan struct{}
+	portSet, retentionSet chan struct{}
+	changedAt             atomic.Int64 // in Unix nanoseconds
+	start                 atomic.Int64 // the id of this server's own record
+	following, purging    sync.Mutex
+	names                 atomic.Pointer[schedulerNames]
+	troubles              sync.Map // of messages, by what is in trouble
 }
 
-// Attempts lists attempts, newest first.
-func (s *Service) Attempts(ctx context.Context, filter store.AttemptFilter) ([]types.Attempt, error) {
-	if err := normalizeDate(&filter.Date); err != nil {
-		return nil, err
+// New makes the service. Nothing is followed or purged by itself until it runs.
+func New(config Config) *Service {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Ready == nil {
+		config.Ready = func() error { return nil }
 	}
-	return s.Store.Attempts(ctx, filter)
+	return &Service{Config: config, wake: make(chan struct{}, 1), portSet: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1)}
 }
 
 // TaskEvents lists what tasks reported while they ran, newest first.
 func (s *Service) TaskEvents(ctx context.Context, filter store.TaskEventFilter) ([]store.TaskEvent, error) {
-	if err := normalizeDate(&filter.Date); err != nil {
+	if err := normalizeDate("date", &filter.Date); err != nil {
 		return nil, err
 	}
 	return s.Store.TaskEvents(ctx, filter)
@@ -67,19 +84,10 @@ type Grid struct {
 
 // Outcomes gives, for each command, the newest run of each date.
 func (s *Service) Outcomes(ctx context.Context, grid Grid) ([]types.CommandOutcomes, error) {
-	from, err := parseDate("from", grid.From)
+	from, to, err := parseRange(grid.From, grid.To, longestGrid)
 	if err != nil {
 		return nil, err
 	}
-	to, err := parseDate("to", grid.To)
-	if err != nil {
-		return nil, err
-	}
-	if to < from || to-from > longestGrid {
-		return nil, batch.Faulty(batch.FaultAt("to", batch.Say("history.range",
-			"the range must end on {from} or up to {days} days later", "from", from, "days", longestGrid)))
-	}
-
 	commands, text := s.Definitions().Commands, strings.ToLower(grid.Text)
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(commands)), func(id string) bool {
 		return id <= grid.After || !strings.Contains(strings.ToLower(id+"\n"+commands[id].Name), text)
@@ -116,11 +124,11 @@ func (s *Service) Acknowledge(ctx context.Context, by batch.Actor, request types
 }
 
 // normalizeDate writes a filter's date, if it has one, as the store does.
-func normalizeDate(text *string) error {
+func normalizeDate(field string, text *string) error {
 	if *text == "" {
 		return nil
 	}
-	date, err := parseDate("date", *text)
+	date, err := parseDate(field, *text)
 	*text = date.String()
 	return err
 }
@@ -131,4 +139,14 @@ func parseDate(field, text string) (calendar.Date, error) {
 		return date, batch.Faulty(batch.FaultAt(field, batch.MessageOf(err)))
 	}
 	return date, nil
+}
+
+func parseRange(first, last string, days calendar.Date) (from, to calendar.Date, err error) {
+	from, fromErr := parseDate("from", first)
+	to, err = parseDate("to", last)
+	if err = cmp.Or(fromErr, err); err == nil && (to < from || to-from > days) {
+		err = batch.Faulty(batch.FaultAt("to", batch.Say("history.range",
+			"the range must end on {from} or up to {days} days later", "from", from, "days", int(days))))
+	}
+	return from, to, err
 }

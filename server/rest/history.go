@@ -2,6 +2,7 @@ package rest
 
 import (
 	"context"
+	"encoding/json"
 
 	"daybreak/api/server"
 	"daybreak/api/types"
@@ -9,20 +10,28 @@ import (
 	"daybreak/server/store"
 )
 
-// ListAttempts lists attempts, newest first.
+// attemptFilter takes from an operation's parameters those that every filter of attempts has.
+func attemptFilter(params any) (filter types.AttemptFilter) {
+	given, _ := json.Marshal(params) // the API's types cannot fail
+	_ = json.Unmarshal(given, &filter)
+	return filter
+}
+
+// ListAttempts lists attempts: newest first, or oldest first after an id.
 func (s *Server) ListAttempts(ctx context.Context, request server.ListAttemptsRequestObject) (server.ListAttemptsResponseObject, error) {
-	params := request.Params
+	params, filter := request.Params, attemptFilter(request.Params)
 	page, err := idPage(params.Cursor, params.Limit)
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := s.History.Attempts(ctx, store.AttemptFilter{
-		Run: value(params.Run), Command: value(params.Command), Task: value(params.Task), Date: value(params.Date),
-		State: value(params.State), Cause: value(params.Cause), Warning: value(params.Warning),
-		StartedFrom: value(params.StartedFrom), StartedBefore: value(params.StartedBefore), Page: page,
-	})
+	if reached := page.Before; reached > 0 && filter.After != nil {
+		filter.After = &reached
+	} else if reached > 0 {
+		filter.Before = reached
+	}
+	attempts, err := s.History.Attempts(ctx, filter, page.Limit, value(params.Logs))
 	attempts, next := trim(attempts, params.Limit, func(attempt types.Attempt) string { return idCursor(attempt.ID) })
-	return server.ListAttempts200JSONResponse{Items: attempts, Next: next}, err
+	return server.ListAttempts200JSONResponse{Items: attempts, Next: next, Columns: s.History.Columns(filter)}, err
 }
 
 // GetAttempt reads an attempt.

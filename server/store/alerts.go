@@ -58,6 +58,12 @@ func (s *Store) AlertBacklog(ctx context.Context) (map[string]int64, error) {
 	return newest, err
 }
 
+// PendingAlerts counts the alerts that are not delivered yet.
+func (s *Store) PendingAlerts(ctx context.Context) (count int64, err error) {
+	err = s.read(ctx).Table("alerts").Where("delivered_at = 0").Count(&count).Error
+	return count, err
+}
+
 // AlertTry is one try to send a channel's alerts.
 type AlertTry struct {
 	Channel     string

@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"time"
+
+	"gorm.io/gorm"
 
 	"daybreak/api/types"
 )
@@ -13,6 +16,9 @@ import (
 type AttemptFilter struct {
 	Run                        int64
 	Command, Task, Date        string
+	From, To                   string // data dates
+	Output                     int64  // an OutputDigest
+	After                      *int64 // only higher ids, oldest first
 	State                      types.TaskState
 	Cause                      types.Cause
 	Warning                    bool // only those with a warning
@@ -51,7 +57,7 @@ func (s *Store) AttemptByID(ctx context.Context, id int64) (*types.Attempt, erro
 	return first(s.read(ctx).Table("attempts").Where("id = ?", id), storedAttempt.attempt)
 }
 
-// Attempts lists attempts, newest first.
+// Attempts lists attempts, newest first unless the filter has After.
 func (s *Store) Attempts(ctx context.Context, filter AttemptFilter) ([]types.Attempt, error) {
 	if filter.Run != 0 && filter.Date == "" {
 		err := s.read(ctx).Raw("SELECT data_date FROM runs WHERE id = ?", filter.Run).Scan(&filter.Date).Error
@@ -59,32 +65,61 @@ func (s *Store) Attempts(ctx context.Context, filter AttemptFilter) ([]types.Att
 			return []types.Attempt{}, err
 		}
 	}
-	ids := filter.span()
-	from, before := filter.startedSpan()
-	timed := !filter.StartedFrom.IsZero() || !filter.StartedBefore.IsZero()
-	if timed {
+	ids := filter.span().above(filter.After)
+	if filter.timed() {
+		from, before := filter.startedSpan()
 		started, err := s.startedBetween(ctx, from, before)
 		if err != nil {
 			return nil, err
 		}
-		ids = span{low: started.low, high: min(ids.high, started.high)}
+		ids = ids.within(started)
 	}
+	if filter.From != "" || filter.To != "" {
+		return s.attemptsOfDates(ctx, filter, ids)
+	}
+	return s.attemptsIn(ctx, filter, ids)
+}
 
-	matches := filter.matches()
-	query := s.walk(ctx, "attempts", ids, filter.Limit, matches...).Scopes(equal("run_id", filter.Run))
-	if filter.unusual() {
+func (s *Store) attemptsIn(ctx context.Context, filter AttemptFilter, ids span) ([]types.Attempt, error) {
+	switch {
+	case ids.empty():
+		return []types.Attempt{}, nil
+	case filter.Output != 0:
+		return s.attemptsWithOutput(ctx, filter, ids)
+	}
+	return list(s.walkAttempts(ctx, filter, ids), storedAttempt.attempt)
+}
+
+func (s *Store) walkAttempts(ctx context.Context, filter AttemptFilter, ids span) *gorm.DB {
+	return filter.narrow(s.walk(ctx, "attempts", ids, filter.Limit, filter.matches()...))
+}
+
+// narrow adds the filters that lead no walk.
+func (f AttemptFilter) narrow(query *gorm.DB) *gorm.DB {
+	query = query.Scopes(equal("run_id", f.Run))
+	if f.unusual() {
 		query = query.Where("state <> 'succeeded'") // spelled as in the index, or it is not used
 	}
-	if filter.Warning {
+	if f.Warning {
 		query = query.Where("warning <> ''")
 	}
-	if filter.Ended {
+	if f.Ended {
 		query = query.Where("ended_at <> 0")
 	}
-	if timed {
+	if from, before := f.startedSpan(); f.timed() {
 		query = query.Where("started_at >= ? AND started_at < ?", from, before)
 	}
-	return list(query, storedAttempt.attempt)
+	if f.From != "" || f.To != "" {
+		query = query.Where("data_date || '' BETWEEN ? AND ?", f.From, cmp.Or(f.To, lastDate)) // no index may take it
+	}
+	return query
+}
+
+func (f AttemptFilter) timed() bool { return !f.StartedFrom.IsZero() || !f.StartedBefore.IsZero() }
+
+// selective tells whether an index other than the command's can lead.
+func (f AttemptFilter) selective() bool {
+	return f.Task != "" || f.Date != "" || f.Cause != "" || f.Warning || f.unusual()
 }
 
 func (f AttemptFilter) unusual() bool { return f.State != "" && f.State != types.TaskStateSucceeded }

@@ -39,9 +39,11 @@ func (s *Store) TaskEvents(ctx context.Context, filter TaskEventFilter) ([]TaskE
 		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.Text)
 		query = query.Where("lower(text) LIKE lower(?) ESCAPE '!'", "%"+literal+"%")
 	}
-	return list(query, func(row storedTaskEvent) (TaskEvent, error) {
-		return TaskEvent{ID: row.ID, TaskEvent: types.TaskEvent{
-			Attempt: row.Attempt, Run: row.RunID, Command: row.Command, DataDate: row.DataDate, Task: row.Task, At: moment(row.At), Text: row.Text,
-		}}, nil
-	})
+	return list(query, storedTaskEvent.event)
+}
+
+func (row storedTaskEvent) event() (TaskEvent, error) {
+	return TaskEvent{ID: row.ID, TaskEvent: types.TaskEvent{
+		Attempt: row.Attempt, Run: row.RunID, Command: row.Command, DataDate: row.DataDate, Task: row.Task, At: moment(row.At), Text: row.Text,
+	}}, nil
 }

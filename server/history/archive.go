@@ -1,0 +1,92 @@
+package history
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"daybreak/server/runner/tasklog"
+)
+
+// archive is a .tar.gz file that is made when it gets its first entry. All that was added before a sync can be
+// unpacked even if the file is never completed.
+type archive struct {
+	folder string
+	at     time.Time
+
+	file   *os.File
+	packer *gzip.Writer
+	tape   *tar.Writer
+	dirty  bool
+}
+
+func (s *Service) archivesFolder() string { return filepath.Join(s.Dir, "archive") }
+
+func (a *archive) open() (err error) {
+	if err := os.MkdirAll(a.folder, 0o700); err != nil {
+		return err
+	}
+	if a.file, err = os.CreateTemp(a.folder, "purge-"+a.at.Format("20060102-150405")+"-*.tar.gz"); err != nil {
+		return err
+	}
+	a.packer = gzip.NewWriter(a.file)
+	a.tape = tar.NewWriter(a.packer)
+	return nil
+}
+
+// addLog adds a log unless it is empty, and closes it.
+func (a *archive) addLog(name string, log *tasklog.Reader) error {
+	defer log.Close()
+	size, err := log.Size()
+	if err == nil && size > 0 && a.file == nil {
+		err = a.open()
+	}
+	if err == nil && size > 0 {
+		a.dirty = true
+		if err = a.tape.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: a.at}); err == nil {
+			_, err = log.Copy(a.tape, 0, size)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("archiving %s: %w", name, err)
+	}
+	return nil
+}
+
+// addRecords adds a file with a line of JSON for each record.
+func addRecords[T any](a *archive, name string, records []T, shown func(T) any) error {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	for _, record := range records {
+		if err := encoder.Encode(shown(record)); err != nil {
+			return err
+		}
+	}
+	return a.addLog(name, tasklog.NewTextReader(lines.Bytes()))
+}
+
+func (a *archive) sync() error {
+	if !a.dirty {
+		return nil
+	}
+	a.dirty = false
+	if err := cmp.Or(a.tape.Flush(), a.packer.Flush(), a.file.Sync()); err != nil {
+		return fmt.Errorf("writing the archive: %w", err)
+	}
+	return nil
+}
+
+// close gives the file's path, or nothing if there was nothing to add.
+func (a *archive) close() (string, error) {
+	if a == nil || a.file == nil {
+		return "", nil
+	}
+	return a.file.Name(), errors.Join(a.tape.Close(), a.packer.Close(), a.file.Sync(), a.file.Close())
+}

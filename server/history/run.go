@@ -1,0 +1,168 @@
+package history
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/alert"
+	"daybreak/server/batch"
+)
+
+const (
+	// gatherFor is how long changes gather before they are followed.
+	gatherFor = time.Second
+	// retryAfter is the wait after trouble with the store or the port.
+	retryAfter = 5 * time.Second
+	// lastCall is how long a server that is stopping goes on following. What is left waits for the next.
+	lastCall = 5 * time.Second
+)
+
+// Changed says that something was committed. It never blocks.
+func (s *Service) Changed() {
+	s.changedAt.Store(time.Now().UnixNano())
+	nudge(s.wake)
+}
+
+// Redefined says that definitions were saved. It never blocks.
+func (s *Service) Redefined() {
+	s.Daily.SetLevel(s.Definitions().Settings.LogLevel)
+	nudge(s.portSet)
+	nudge(s.retentionSet)
+}
+
+// Run keeps the history until ctx ends. It needs a data folder, and the dispatcher must outlast it.
+func (s *Service) Run(ctx context.Context) error {
+	s.Redefined()
+	s.Daily.OnTrouble(func(err error) {
+		s.report("daily", err, batch.Say("history.daily_trouble", "the daily log files cannot be written; tasks go on: {error}", "error", err))
+	})
+	var workers sync.WaitGroup
+	// The dispatcher's first change says that this server leads.
+	for led := false; !led; led = s.Ready() == nil {
+		select {
+		case <-s.wake:
+		case <-ctx.Done():
+			if s.Ready() != nil {
+				return nil
+			}
+		}
+	}
+	if !s.Temporary {
+		_ = s.catchUp(ctx) // it records the start, and is tried again below
+		workers.Go(func() { whileSet(ctx, s.portSet, s.port, s.servePort) })
+		workers.Go(func() { whileSet(ctx, s.retentionSet, s.retention, s.retain) })
+	}
+	s.followChanges(ctx)
+	workers.Wait()
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
+	defer cancel()
+	if err := s.catchUp(ctx); err != nil {
+		s.Log.Warn("the next server will complete the history", "error", err)
+	}
+	if id := s.start.Load(); id != 0 {
+		s.Daily.Write(types.LogLevelDetail, s.Clock.Now(), "the server stops")
+		if err := s.Store.RecordStop(ctx, id, s.Clock.Now()); err != nil {
+			s.Log.Warn("the server's stop could not be recorded", "error", err)
+		}
+	}
+	return nil
+}
+
+func (s *Service) followChanges(ctx context.Context) {
+	for wait := gatherFor; sleep(ctx, wait); {
+		err := s.catchUp(ctx)
+		if ctx.Err() == nil && !batch.IsKind(err, batch.KindUnavailable) { // the dispatcher reports an outage
+			s.report("follow", err, batch.Say("history.follow_trouble", "trends and history files are falling behind: {error}", "error", err))
+		}
+		if wait = retryAfter; err == nil {
+			wait = gatherFor
+			select {
+			case <-s.wake:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// begin records the server's start and archives the history files, before anything is followed.
+func (s *Service) begin(ctx context.Context) error {
+	if s.Temporary || s.Dir == "" || s.start.Load() != 0 {
+		return nil
+	}
+	host, _ := os.Hostname() // the record does without
+	start := types.ServerStart{Scheduler: s.Definitions().Settings.SchedulerID, Host: host, Pid: os.Getpid(), Version: s.Version, StartedAt: s.Clock.Now()}
+	id, unclean, err := s.Store.RecordStart(ctx, start)
+	if err != nil {
+		return err
+	}
+	s.start.Store(id)
+	s.Daily.Write(types.LogLevelDetail, start.StartedAt, "the server starts, version "+s.Version)
+	if unclean > 0 {
+		s.Log.Warn("the last server ended without recording its stop")
+	}
+	if err := s.archiveFiles(); err != nil {
+		s.reportFiles(err)
+	}
+	return nil
+}
+
+// whileSet does some work for a setting's value, and begins it anew when that changes.
+func whileSet[T comparable](ctx context.Context, saved <-chan struct{}, read func() T, work func(context.Context, T)) {
+	for ctx.Err() == nil {
+		value := read()
+		current, cancel := context.WithCancel(ctx)
+		var worker sync.WaitGroup
+		worker.Go(func() { work(current, value) })
+		for ctx.Err() == nil && read() == value {
+			select {
+			case <-saved:
+			case <-ctx.Done():
+			}
+		}
+		cancel()
+		worker.Wait()
+	}
+}
+
+// report shows a trouble among the warnings while err is not nil, and alerts when it begins.
+func (s *Service) report(what string, err error, message types.Message) {
+	if err == nil {
+		if _, was := s.troubles.LoadAndDelete(what); was {
+			s.Publish(types.Change{System: true})
+		}
+	} else if _, was := s.troubles.Swap(what, message); !was {
+		s.Alert(alert.EventTrouble, message)
+		s.Publish(types.Change{System: true})
+	}
+}
+
+// Warnings lists what cannot be written, purged or served at present.
+func (s *Service) Warnings() (warnings []types.Message) {
+	for _, message := range s.troubles.Range {
+		warnings = append(warnings, message.(types.Message))
+	}
+	slices.SortFunc(warnings, func(a, b types.Message) int { return strings.Compare(a.Code, b.Code) })
+	return warnings
+}
+
+// sleep tells whether the time passed before ctx ended.
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

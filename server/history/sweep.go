@@ -1,0 +1,187 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/runner/tasklog"
+	"daybreak/server/store"
+)
+
+const (
+	// deletedAtOnce keeps a transaction to a few milliseconds, which is the most that the dispatcher then waits.
+	deletedAtOnce = 100
+	// While runs are changing, a sweep rests this many times as long as it works.
+	restShare = 5
+	busyFor   = 2 * time.Second
+
+	onlyLogs   = "logs"
+	onlyEvents = "events"
+)
+
+// sweep deletes attempts with their logs and events, or only one of those. It spares unfinished runs.
+type sweep struct {
+	*Service
+	only    string
+	dryRun  bool
+	keep    func(*types.Attempt) bool
+	archive *archive     // nil for none
+	before  func() error // is called before each deletion
+
+	done        types.Purged
+	firstSpared int64
+	stuck       error // why a log file could not be removed
+	awake       time.Time
+}
+
+func (s *Service) newSweep() *sweep {
+	return &sweep{Service: s, keep: func(*types.Attempt) bool { return false }, before: func() error { return nil }, awake: time.Now()}
+}
+
+// run goes through what a filter selects, oldest first.
+func (w *sweep) run(ctx context.Context, filter store.AttemptFilter) error {
+	filter.After = cmp.Or(filter.After, new(int64))
+	for page, err := range w.pages(ctx, filter) {
+		if err == nil {
+			page, err = w.choose(ctx, page)
+		}
+		if err == nil && len(page) > 0 && w.only != onlyLogs {
+			err = w.events(ctx, page)
+		}
+		if err == nil && len(page) > 0 && w.only != onlyEvents {
+			err = w.records(ctx, page)
+		}
+		if err = cmp.Or(err, w.rest(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *sweep) choose(ctx context.Context, page []types.Attempt) ([]types.Attempt, error) {
+	open, err := w.Store.OpenRuns(ctx)
+	return slices.DeleteFunc(page, func(attempt types.Attempt) bool {
+		_, unfinished := slices.BinarySearch(open, attempt.Run)
+		if unfinished = unfinished || attempt.EndedAt.IsZero(); unfinished {
+			w.done.Spared++
+			w.firstSpared = cmp.Or(w.firstSpared, attempt.ID)
+		}
+		return unfinished || w.keep(&attempt)
+	}), err
+}
+
+func idsOf(attempts []types.Attempt) []int64 {
+	ids := make([]int64, len(attempts))
+	for i := range attempts {
+		ids[i] = attempts[i].ID
+	}
+	return ids
+}
+
+func (w *sweep) events(ctx context.Context, attempts []types.Attempt) error {
+	for last := (store.TaskEvent{}); ; {
+		events, err := w.Store.EventsOf(ctx, idsOf(attempts), last, pageSize)
+		if err != nil || len(events) == 0 {
+			return err
+		}
+		last = events[len(events)-1]
+		if w.archive != nil {
+			if err := cmp.Or(addRecords(w.archive, fmt.Sprintf("events/%d.jsonl", last.ID), events, plainEvent), w.archive.sync()); err != nil {
+				return err
+			}
+		}
+		for chunk := range slices.Chunk(events, deletedAtOnce) {
+			if err := w.delete(ctx, &w.done.Events, len(chunk), func() error { return w.Store.DeleteEvents(ctx, chunk) }); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func plainEvent(event store.TaskEvent) any { return event.TaskEvent }
+
+// records deletes the attempts' log files and, unless that is all, the attempts.
+func (w *sweep) records(ctx context.Context, attempts []types.Attempt) error {
+	if w.archive != nil {
+		if err := w.saveRecords(ctx, attempts); err != nil {
+			return err
+		}
+	}
+	for chunk := range slices.Chunk(attempts, deletedAtOnce) {
+		for _, attempt := range chunk {
+			if err := w.file(tasklog.Path(w.Dir, attempt.ID)); err != nil {
+				return err
+			}
+		}
+		if w.only == "" {
+			if err := w.delete(ctx, &w.done.Attempts, len(chunk), func() error { return w.Store.DeleteAttempts(ctx, chunk) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *sweep) saveRecords(ctx context.Context, attempts []types.Attempt) (err error) {
+	var copied []int64
+	if w.only == "" {
+		copied, err = w.Store.CopiedLogs(ctx, idsOf(attempts))
+		err = cmp.Or(err, addRecords(w.archive, fmt.Sprintf("attempts/%d.jsonl", attempts[0].ID), attempts, func(a types.Attempt) any { return a }))
+	}
+	for i := 0; i < len(attempts) && err == nil; i++ {
+		id := attempts[i].ID
+		log := tasklog.NewReader(w.Dir, id)
+		if slices.Contains(copied, id) {
+			log, err = w.OpenLog(ctx, id)
+		}
+		err = cmp.Or(err, w.archive.addLog(fmt.Sprintf("logs/%d.log", id), log), w.rest(ctx))
+	}
+	return cmp.Or(err, w.archive.sync())
+}
+
+// file removes a log file, if it is there. One that will not go holds up nothing else.
+func (w *sweep) file(path string) error {
+	info, missing := os.Stat(path)
+	if missing != nil {
+		return nil
+	}
+	if !w.dryRun {
+		if err := w.before(); err != nil {
+			return err
+		}
+		if err := os.Remove(path); err != nil {
+			w.stuck = err
+			return nil
+		}
+	}
+	w.done.Logs, w.done.LogBytes = w.done.Logs+1, w.done.LogBytes+info.Size()
+	return nil
+}
+
+// delete carries out one transaction, and counts its rows.
+func (w *sweep) delete(ctx context.Context, total *int, rows int, transaction func() error) error {
+	if !w.dryRun {
+		if err := w.before(); err != nil {
+			return err
+		}
+		if err := transaction(); err != nil {
+			return err
+		}
+	}
+	*total += rows
+	return w.rest(ctx)
+}
+
+// rest leaves the store, the disk and the processor to the night's work, if there is any.
+func (w *sweep) rest(ctx context.Context) error {
+	if time.Since(time.Unix(0, w.changedAt.Load())) < busyFor {
+		sleep(ctx, min(restShare*time.Since(w.awake), busyFor))
+	}
+	w.awake = time.Now()
+	return ctx.Err()
+}

@@ -1,0 +1,112 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"daybreak/api/types"
+	"daybreak/server/calendar"
+	"daybreak/server/store"
+)
+
+const (
+	slowestTasks = 10
+	usualTrend   = 30 // days
+	longestTrend = 366
+)
+
+// sumUp adds what has ended to the days that it belongs to.
+func (s *Service) sumUp(ctx context.Context, h happenings) (_ []*store.TrendDay, err error) {
+	days := map[[2]string]*store.TrendDay{}
+	dayOf := func(command, date string) *store.TrendDay {
+		key := [2]string{command, date}
+		if days[key] == nil {
+			known, readErr := s.Store.TrendDays(ctx, command, date, date)
+			known = append(known, store.TrendDay{Command: command, DataDate: date, Slowest: map[string]time.Duration{}})
+			days[key], err = &known[0], cmp.Or(err, readErr)
+		}
+		return days[key]
+	}
+	for i := range h.ended {
+		if a := &h.ended[i]; a.Kind == types.AttemptKindRun && err == nil {
+			day := dayOf(a.Command, a.DataDate)
+			day.Attempts, day.Busy = day.Attempts+1, day.Busy+took(a)
+			if failed(a) {
+				day.Failures++
+			} else if a.State == types.TaskStateSucceeded && err == nil {
+				day.Slowest[a.Task] = max(day.Slowest[a.Task], took(a))
+			}
+		}
+	}
+	for _, run := range h.runs {
+		if run.State == types.RunStateSucceeded && err == nil {
+			day := dayOf(run.Command, run.DataDate)
+			day.Took, day.SucceededAt = max(run.EndedAt.Sub(cmp.Or(run.StartedAt, run.EndedAt)), 0), run.EndedAt
+		}
+	}
+	// The longest of any range of days are among the longest of each.
+	for _, day := range days {
+		tasks := slices.SortedFunc(maps.Keys(day.Slowest), func(a, b string) int { return cmp.Compare(day.Slowest[b], day.Slowest[a]) })
+		for _, task := range tasks[min(len(tasks), slowestTasks):] {
+			delete(day.Slowest, task)
+		}
+	}
+	return slices.Collect(maps.Values(days)), err
+}
+
+// Trend gives durations and failures by data date: of a task, of a command or, with neither, of everything.
+func (s *Service) Trend(ctx context.Context, command, task, from, to string) (trend types.Trend, err error) {
+	if trend.From, trend.To, err = s.trendRange(ctx, from, to); err != nil {
+		return trend, err
+	}
+	trend.Points, trend.Slowest = []types.TrendPoint{}, []types.SlowTask{}
+	if task != "" {
+		trend.Points, err = s.Store.TaskTrend(ctx, command, task, trend.From, trend.To)
+		return trend, err
+	}
+	if err := s.catchUp(ctx); err != nil {
+		return trend, err
+	}
+	days, err := s.Store.TrendDays(ctx, command, trend.From, trend.To)
+	slowest := map[string]types.SlowTask{}
+	for i, day := range days {
+		if i == 0 || day.DataDate != days[i-1].DataDate {
+			trend.Points = append(trend.Points, types.TrendPoint{DataDate: day.DataDate})
+		}
+		point, length := &trend.Points[len(trend.Points)-1], day.Busy
+		if command != "" {
+			length = day.Took
+		}
+		point.Attempts, point.Failures, point.Seconds = point.Attempts+day.Attempts, point.Failures+day.Failures, point.Seconds+length.Seconds()
+		for task, took := range day.Slowest {
+			if took.Seconds() >= slowest[task].Seconds {
+				slowest[task] = types.SlowTask{Task: task, Command: day.Command, DataDate: day.DataDate, Seconds: took.Seconds()}
+			}
+		}
+	}
+	trend.Slowest = slices.AppendSeq(trend.Slowest, maps.Values(slowest))
+	slices.SortFunc(trend.Slowest, func(a, b types.SlowTask) int {
+		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Task, b.Task))
+	})
+	trend.Slowest = trend.Slowest[:min(len(trend.Slowest), slowestTasks)]
+	return trend, err
+}
+
+func (s *Service) trendRange(ctx context.Context, from, to string) (_, _ string, err error) {
+	if err := cmp.Or(normalizeDate("from", &from), normalizeDate("to", &to)); err != nil {
+		return "", "", err
+	}
+	if to == "" {
+		today := calendar.DateOf(s.Clock.Now()).String()
+		if to, err = s.Store.LatestDate(ctx, today); err != nil {
+			return "", "", err
+		}
+		to = max(cmp.Or(to, today), from)
+	}
+	last, _ := calendar.Parse(to)
+	first, last, err := parseRange(cmp.Or(from, (last-usualTrend+1).String()), to, longestTrend)
+	return first.String(), last.String(), err
+}

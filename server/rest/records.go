@@ -1,0 +1,122 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"daybreak/api/server"
+	"daybreak/api/types"
+	"daybreak/server/history"
+	"daybreak/server/sheet"
+)
+
+// outsidePaths serves some operations also where other tools expect them.
+func outsidePaths(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		switch address := c.Request().URL; address.Path {
+		case "/metrics":
+			address.Path = apiBase + "/metrics"
+		case "/jobscheduler/master/api/command", "/jobscheduler/engine/command":
+			address.Path = apiBase + "/show-history"
+		}
+		return next(c)
+	}
+}
+
+// written is an answer that a function writes.
+type written func(http.ResponseWriter) error
+
+func (write written) VisitExportAttemptsResponse(w http.ResponseWriter) error { return write(w) }
+func (write written) VisitShowHistoryResponse(w http.ResponseWriter) error    { return write(w) }
+func (write written) VisitGetMetricsResponse(w http.ResponseWriter) error     { return write(w) }
+func (write written) VisitGetLogResponse(w http.ResponseWriter) error         { return write(w) }
+func (write written) VisitGetDailyLogResponse(w http.ResponseWriter) error    { return write(w) }
+
+func attach(w http.ResponseWriter, name string) {
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+}
+
+// breakOff makes the last write fail, since a clean end would tell the client that it has everything.
+func breakOff(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Unix(1, 0))
+}
+
+// ExportAttempts sends attempts as a file.
+func (s *Server) ExportAttempts(ctx context.Context, request server.ExportAttemptsRequestObject) (server.ExportAttemptsResponseObject, error) {
+	params := request.Params
+	export := history.Export{Filter: attemptFilter(params), Format: cmp.Or(string(value(params.Format)), "csv"), Logs: value(params.Logs), Limit: value(params.Limit)}
+	for column := range strings.SplitSeq(value(params.Columns), ",") {
+		if column = strings.TrimSpace(column); column != "" {
+			export.Columns = append(export.Columns, column)
+		}
+	}
+	write, err := s.History.Export(ctx, export)
+	return written(func(w http.ResponseWriter) error {
+		w.Header().Set("Content-Type", sheet.MediaType(export.Format))
+		attach(w, "attempts."+export.Format)
+		if value(params.Bom) && export.Format != "xlsx" {
+			_, _ = io.WriteString(w, sheet.BOM) // the next write fails too
+		}
+		if err := write(w); err != nil {
+			if breakOff(w); ctx.Err() == nil {
+				s.Log.Warn("an export broke off", "error", err)
+			}
+		}
+		return nil
+	}), err
+}
+
+// PurgeAttempts deletes attempts by a filter.
+func (s *Server) PurgeAttempts(ctx context.Context, request server.PurgeAttemptsRequestObject) (server.PurgeAttemptsResponseObject, error) {
+	purged, err := s.History.Purge(ctx, actor(ctx), *request.Body)
+	return server.PurgeAttempts200JSONResponse(purged), err
+}
+
+// GetStorage reads the use of the disk.
+func (s *Server) GetStorage(ctx context.Context, _ server.GetStorageRequestObject) (server.GetStorageResponseObject, error) {
+	use, err := s.History.Storage(ctx)
+	return server.GetStorage200JSONResponse(use), err
+}
+
+// GetTrend reads durations and failures by data date.
+func (s *Server) GetTrend(ctx context.Context, request server.GetTrendRequestObject) (server.GetTrendResponseObject, error) {
+	params := request.Params
+	trend, err := s.History.Trend(ctx, value(params.Command), value(params.Task), value(params.From), value(params.To))
+	return server.GetTrend200JSONResponse(trend), err
+}
+
+// ListServerStarts lists the server's own starts and stops.
+func (s *Server) ListServerStarts(ctx context.Context, request server.ListServerStartsRequestObject) (server.ListServerStartsResponseObject, error) {
+	page, err := idPage(request.Params.Cursor, request.Params.Limit)
+	if err != nil {
+		return nil, err
+	}
+	starts, err := s.History.ServerStarts(ctx, page)
+	starts, next := trim(starts, request.Params.Limit, func(start types.ServerStart) string { return idCursor(start.ID) })
+	return server.ListServerStarts200JSONResponse{Items: starts, Next: next}, err
+}
+
+// ShowHistory answers JobScheduler's command.
+func (s *Server) ShowHistory(ctx context.Context, request server.ShowHistoryRequestObject) (server.ShowHistoryResponseObject, error) {
+	return written(func(w http.ResponseWriter) error {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTime))
+		w.Header().Set("Content-Type", "application/xml")
+		return s.History.ShowHistory(ctx, request.Body, w)
+	}), nil
+}
+
+// GetMetrics sends metrics for Prometheus.
+func (s *Server) GetMetrics(ctx context.Context, _ server.GetMetricsRequestObject) (server.GetMetricsResponseObject, error) {
+	monitor, err := s.Dispatch.Monitor(ctx, "")
+	return written(func(w http.ResponseWriter) error {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		return s.History.WriteMetrics(ctx, w, monitor, s.Dispatch.Condition(ctx))
+	}), err
+}
