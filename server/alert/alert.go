@@ -30,6 +30,8 @@ type Config struct {
 	Log         *slog.Logger
 	// Dir is the data folder, whose disk is watched.
 	Dir string
+	// URL is where this server listens. Links lead there unless the setting public_url names a better address.
+	URL string
 	// Ready gives the reason why nothing can be dispatched, or nil. It must not query the store.
 	Ready func() error
 	// Temporary is for a server that lives for one verb: it watches nothing, and leaves old alerts alone until it is woken.
@@ -65,7 +67,7 @@ func (s *Service) Redefined() {
 }
 
 // Notify sends a message about the server to the default channel, if there is one. It needs no store: the message is
-// recorded when it has been delivered and the store takes it.
+// recorded after its first try, or as soon after that as the store takes it.
 func (s *Service) Notify(event string, message types.Message) {
 	s.Log.Warn(message.Text)
 	channel := s.Definitions().Settings.DefaultChannel

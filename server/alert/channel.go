@@ -47,8 +47,8 @@ func (s *Service) send(ctx context.Context, channel *types.Channel, alerts []typ
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	message := digest{alerts: alerts}
-	if address := s.Definitions().Settings.PublicURL; address != nil {
+	message := digest{alerts: alerts, publicURL: s.URL}
+	if address := s.Definitions().Settings.PublicURL; address != nil && *address != "" {
 		message.publicURL = *address
 	}
 	trust := &tls.Config{RootCAs: s.Roots, MinVersion: tls.VersionTLS12}

@@ -121,7 +121,7 @@ func (c *courier) try(ctx context.Context) {
 		c.failedOn = channel
 		c.pace.failed(s.Clock.Now(), err)
 	}
-	c.settle(try, stored, notices)
+	c.settle(ctx, try, stored, notices)
 	_ = c.record(ctx) // repeated by the next try
 }
 
@@ -146,7 +146,7 @@ func (c *courier) load(ctx context.Context) ([]types.Alert, error) {
 }
 
 // settle notes a try's outcome for the alerts that it took.
-func (c *courier) settle(try store.AlertTry, stored, notices []types.Alert) {
+func (c *courier) settle(ctx context.Context, try store.AlertTry, stored, notices []types.Alert) {
 	delivered := !try.DeliveredAt.IsZero()
 	if len(stored) > 0 {
 		try.Through = stored[len(stored)-1].ID
@@ -161,6 +161,13 @@ func (c *courier) settle(try store.AlertTry, stored, notices []types.Alert) {
 	}
 	if delivered {
 		c.sentNotices = append(c.sentNotices, notices...)
+		return
+	}
+	// In the store they are seen to be pending, and outlast a restart.
+	ctx, cancel := context.WithTimeout(ctx, storeRetry)
+	defer cancel()
+	if len(notices) > 0 && c.service.Store.AddAlerts(ctx, notices...) == nil {
+		c.service.Wake()
 		return
 	}
 	c.mu.Lock()

@@ -139,7 +139,7 @@ func TestLowDiskIsSaidOnceAndDoesNotFlap(t *testing.T) {
 	require.Len(t, notices, 2)
 	assert.Equal(t, []string{eventLowDisk, eventRecovered}, []string{notices[0].Event, notices[1].Event})
 
-	free, size, err := diskSpace(t.TempDir())
+	free, size, err := DiskSpace(t.TempDir())
 	require.NoError(t, err)
 	assert.Less(t, free, size)
 }

@@ -91,7 +91,7 @@ func (d digest) entry(alert types.Alert, size int) string {
 	return text
 }
 
-// link leads to the task, the run or the monitor. Without the setting public_url there is none.
+// link leads to the task, the run or the monitor. A server without an address gives none.
 func (d digest) link(alert types.Alert) string {
 	base := strings.TrimRight(d.publicURL, "/")
 	switch {

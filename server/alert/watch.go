@@ -9,13 +9,15 @@ import (
 	"daybreak/server/batch"
 )
 
+// EventTrouble is the event of an alert about something that the server cannot do.
+const EventTrouble = "trouble"
+
 const (
 	watchEvery = 10 * time.Second
 	// A disk is low with less than a tenth free, unless that is still plenty.
 	lowShare = 10
 	plenty   = 2 << 30
 
-	eventTrouble   = "trouble"
 	eventLowDisk   = "low_disk"
 	eventRecovered = "recovered"
 )
@@ -32,7 +34,7 @@ func (s *Service) watch(ctx context.Context) {
 		case <-ticker.Chan():
 		}
 		condition.checkDispatch(s, s.Ready())
-		if free, size, err := diskSpace(s.Dir); err == nil {
+		if free, size, err := DiskSpace(s.Dir); err == nil {
 			condition.checkDisk(s, free, size)
 		}
 	}
@@ -55,7 +57,7 @@ func (c *condition) checkDispatch(s *Service, trouble error) {
 		return
 	}
 	if c.unready++; c.unready == alarming {
-		s.Notify(eventTrouble, batch.Say("alert.trouble", "no task can be started: {reason}", "reason", trouble))
+		s.Notify(EventTrouble, batch.Say("alert.trouble", "no task can be started: {reason}", "reason", trouble))
 	}
 }
 
