@@ -129,6 +129,31 @@ func TestAStoreOutageIsReportedWhileItLastsAndRepeatsNothing(t *testing.T) {
 	assert.Contains(t, received.all()[2].body, `"subject":"[Daybreak] tasks are being started again"`)
 }
 
+func TestAnUndeliveredAlertAboutTheServerIsVisibleAndOutlastsARestart(t *testing.T) {
+	var up atomic.Bool
+	channel, received := hook(t, types.ChannelTypeWebhook, func(w http.ResponseWriter, _ *http.Request) {
+		if !up.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	})
+	db := storetest.Open(t, store.Config{Dir: t.TempDir()})
+	o := newOffice(t, db, channel)
+	stop := o.start()
+	o.Notify(eventLowDisk, types.Message{Text: "the disk is nearly full"})
+	o.until(func() bool { return len(o.recorded(store.AlertFilter{Pending: true})) == 1 })
+	stop()
+
+	up.Store(true)
+	o = newOffice(t, db, channel)
+	o.URL, o.Definitions().Settings.PublicURL = "http://batch:8080", new("")
+	o.start()
+	o.until(func() bool { return len(o.recorded(store.AlertFilter{Pending: true})) == 0 })
+	last := received.all()[len(received.all())-1].body
+	assert.Contains(t, last, "the disk is nearly full")
+	assert.Contains(t, last, `"count":1`)
+	assert.Contains(t, last, `"link":"http://batch:8080/"`, "without public_url, links lead to where the server listens")
+}
+
 func TestLowDiskIsSaidOnceAndDoesNotFlap(t *testing.T) {
 	o := newOffice(t, nil, types.Channel{Meta: types.Meta{ID: "ops"}})
 	var seen condition

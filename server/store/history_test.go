@@ -60,30 +60,43 @@ func TestEveryMixOfAttemptFiltersPagesThroughExactlyItsAttempts(t *testing.T) {
 			a := types.Attempt{
 				ID: int64(i+1) * 512, Run: int64(run + 1), Command: commands[run%2], DataDate: dates[run/2], Task: oneOf(random, "a", "b", "清算"),
 				Kind: types.AttemptKindRun, State: oneOf(random, states...), Cause: oneOf(random, types.CauseTime, types.CauseRetry),
-				StartedAt: hour(i + oneOf(random, 0, 0, 0, -40, 40)), Outputs: types.Values{"rows": "1"},
+				StartedAt: hour(i + oneOf(random, 0, 0, 0, -40, 40)), Outputs: types.Values{"Rows": oneOf(random, "1", "2")},
 			}
 			if random.IntN(3) == 0 {
 				a.Warning, warning = &types.Message{Code: "w", Text: "w"}, `{"code": "w", "text": "w"}`
 			}
 			insert(`INSERT INTO attempts (id, run_id, command, data_date, task, name, kind, number, undoes, state, cause, actor, reason, runner,
 				started_at, ended_at, steps, error, warning, parameters, outputs)
-				VALUES ($1, $2, $3, $4, $5, '', 'run', 0, 0, $6, $7, '', '', '', $8, 0, 0, '', $9, '', '{"rows": "1"}')`,
-				a.ID, a.Run, a.Command, a.DataDate, a.Task, string(a.State), string(a.Cause), a.StartedAt.UnixMicro(), warning)
+				VALUES ($1, $2, $3, $4, $5, '', 'run', 0, 0, $6, $7, '', '', '', $8, 0, 0, '', $9, '', $10)`,
+				a.ID, a.Run, a.Command, a.DataDate, a.Task, string(a.State), string(a.Cause), a.StartedAt.UnixMicro(), warning, `{"Rows": "`+a.Outputs["Rows"]+`"}`)
 			all = slices.Insert(all, 0, a)
 		}
 
-		for range 300 {
+		indexOutputs(t, s)
+
+		for range 400 {
+			rows := oneOf(random, "", "", "", "1", "1", "3")
 			f := store.AttemptFilter{
 				Run: oneOf[int64](random, 0, 0, 0, 0, 0, 3, 99), Command: oneOf(random, "", "", "cards"), Task: oneOf(random, "", "", "清算"),
 				Date: oneOf(random, "", "", dates[1]), State: oneOf(random, "", "", states[0], states[1]), Cause: oneOf(random, "", "", types.CauseRetry),
 				Warning: random.IntN(4) == 0, Page: store.Page{Limit: 40},
 				StartedFrom: oneOf(random, time.Time{}, hour(random.IntN(300))), StartedBefore: oneOf(random, time.Time{}, hour(100+random.IntN(300))),
 			}
+			f.From, f.To = oneOf(random, "", "", dates[0], dates[1]), oneOf(random, "", "", dates[1])
+			f.After, f.Before = oneOf(random, nil, nil, new(int64(0)), new(int64(5120))), oneOf[int64](random, 0, 0, 102400)
+			if rows != "" {
+				f.Output = store.OutputDigest("rows", rows)
+			}
 			want := slices.DeleteFunc(slices.Clone(all), func(a types.Attempt) bool {
-				return f.Run != 0 && a.Run != f.Run || f.Command != "" && a.Command != f.Command || f.Task != "" && a.Task != f.Task ||
+				return a.DataDate < f.From || f.To != "" && a.DataDate > f.To || rows != "" && a.Outputs["Rows"] != rows ||
+					f.After != nil && a.ID <= *f.After || f.Before != 0 && a.ID >= f.Before ||
+					f.Run != 0 && a.Run != f.Run || f.Command != "" && a.Command != f.Command || f.Task != "" && a.Task != f.Task ||
 					f.Date != "" && a.DataDate != f.Date || f.State != "" && a.State != f.State || f.Cause != "" && a.Cause != f.Cause ||
 					f.Warning && a.Warning == nil || a.StartedAt.Before(f.StartedFrom) || !f.StartedBefore.IsZero() && !a.StartedAt.Before(f.StartedBefore)
 			})
+			if f.After != nil {
+				slices.Reverse(want)
+			}
 			got := []types.Attempt{}
 			for {
 				page, err := s.Attempts(t.Context(), f)
@@ -91,9 +104,73 @@ func TestEveryMixOfAttemptFiltersPagesThroughExactlyItsAttempts(t *testing.T) {
 				if got = append(got, page...); len(page) < f.Limit {
 					break
 				}
-				f.Before = page[len(page)-1].ID
+				if last := page[len(page)-1].ID; f.After != nil {
+					f.After = &last
+				} else {
+					f.Before = last
+				}
 			}
 			require.Equal(t, want, got, "%+v", f)
+		}
+	})
+}
+
+func indexOutputs(t *testing.T, s *store.Store) {
+	news, err := s.News(t.Context(), 10000)
+	require.NoError(t, err)
+	followed := store.Followed{Cursor: store.Cursor{Attempt: 1}, Ended: news.Attempts}
+	require.NoError(t, s.Follow(t.Context(), news, followed))
+	require.ErrorIs(t, s.Follow(t.Context(), news, followed), store.ErrOvertaken, "the same news is followed once")
+}
+
+func TestACommonOutputIsFoundWithAnyOtherFilterAndForgottenWithItsAttempts(t *testing.T) {
+	withHistory(t, func(t *testing.T, s *store.Store, insert func(string, ...any)) {
+		insert(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2500)
+			INSERT INTO attempts (id, run_id, command, data_date, task, name, kind, number, undoes, state, cause, actor, reason, runner,
+				started_at, ended_at, steps, error, warning, parameters, outputs)
+			SELECT n, 1, 'c', '2026-01-01', 't' || (n % 1200), '', 'run', 1, 0, CASE WHEN n % 1200 = 7 THEN 'succeeded' ELSE 'failed' END, 'time', '', '', '',
+				1, 2, 0, '', '', '', CASE WHEN n = 1207 THEN '' ELSE '{"rows": "0"}' END FROM numbers`)
+		indexOutputs(t, s)
+		find := func(f store.AttemptFilter) (ids []int64) {
+			f.Output, f.Limit = store.OutputDigest("ROWS", "0"), 10
+			attempts, err := s.Attempts(t.Context(), f)
+			require.NoError(t, err)
+			for _, attempt := range attempts {
+				ids = append(ids, attempt.ID)
+			}
+			return ids
+		}
+		assert.Equal(t, []int64{2407, 7}, find(store.AttemptFilter{Task: "t7"}))
+		assert.Equal(t, []int64{7, 2407}, find(store.AttemptFilter{State: types.TaskStateSucceeded, After: new(int64(0))}))
+
+		gone, err := s.Attempts(t.Context(), store.AttemptFilter{Task: "t7"})
+		require.NoError(t, err)
+		require.NoError(t, s.DeleteAttempts(t.Context(), gone))
+		insert("INSERT INTO attempt_outputs VALUES ($1, 7)", store.OutputDigest("rows", "0")) // refused if the old entry were left
+		assert.Empty(t, find(store.AttemptFilter{Task: "t7"}))
+	})
+}
+
+func TestTheOlderToolsViewsGiveEveryStateACode(t *testing.T) {
+	codes := map[int][]string{
+		1: {"running", "stopping", "rolling_back"}, 2: {"succeeded", "skipped", "bypassed"},
+		3: {"failed", "stopped", "lost", "missed", "rolled_back"}, 9: {"waiting", "held", "paused"},
+	}
+	withHistory(t, func(t *testing.T, _ *store.Store, insert func(string, ...any)) {
+		insert("CREATE TABLE wrong (id BIGINT CHECK (id IS NULL))")
+		id := 0
+		for code, states := range codes {
+			for _, state := range states {
+				if id++; types.RunState(state).Valid() {
+					insert(insertRun, id, state, "2026-01-01", "", true, state)
+					insert("INSERT INTO wrong SELECT 1 WHERE (SELECT COMMANDSTATUS FROM DISP_COMMAND_RUN_RECORD WHERE COMMANDRUNID = $1) IS DISTINCT FROM $2", id, code)
+				}
+				if types.TaskState(state).Valid() {
+					insert(`INSERT INTO attempts (id, run_id, command, data_date, task, name, kind, number, undoes, state, cause, actor, reason, runner,
+						started_at, ended_at, steps, error, warning, parameters, outputs) VALUES ($1, 1, '', '', '', '', '', 0, 0, $2, '', '', '', '', 1, 0, 0, '', '', '', '')`, id, state)
+					insert("INSERT INTO wrong SELECT 1 WHERE (SELECT RUNRESULT FROM DISP_TASK_LOG WHERE TASKRUNID = $1) IS DISTINCT FROM $2", id, code)
+				}
+			}
 		}
 	})
 }

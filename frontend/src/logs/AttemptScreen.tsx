@@ -50,7 +50,9 @@ export function Component() {
           [w("cause"), w(`cause.${attempt.cause}`)],
           [t("actor"), attempt.actor],
           [w("reason"), attempt.reason],
+          [t("steps"), attempt.steps],
           [t("runner"), attempt.runner],
+          [t("scheduler"), attempt.scheduler],
         ]}
       />
       {attempt.error && <Alert type="error" title={<Failure error={attempt.error} />} />}

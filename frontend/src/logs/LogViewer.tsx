@@ -13,10 +13,11 @@ import { useT } from "./texts";
 import { useLog } from "./useLog";
 import "./logs.css";
 
-/** An attempt's log, of any size. Give it the attempt's id as its key too. */
-export function LogViewer({ attempt }: { attempt: number }) {
+/** An attempt's log or a daily file, of any size. Give it the id or name as its key too. */
+export function LogViewer(of: { attempt: number } | { file: string }) {
   const t = useT();
-  const log = useLog(attempt);
+  const [id, path] = "file" in of ? [of.file, `daily-logs/${of.file}`] : [of.attempt, `attempts/${of.attempt}/log`];
+  const log = useLog(id);
   const [query, setQuery] = useState("");
   const [position, setPosition] = useState(0);
   const [dragged, setDragged] = useState<number>();
@@ -65,13 +66,13 @@ export function LogViewer({ attempt }: { attempt: number }) {
           className="push"
           disabled={size === 0}
           download
-          href={`${apiBase}/attempts/${attempt}/log?download=true`}
+          href={`${apiBase}/${path}?download=true`}
           icon={<DownloadOutlined aria-hidden />}
         >
           {t("download")} <span className="muted figure">{formatBytes(size)}</span>
         </Button>
       </div>
-      {query && <Matches attempt={attempt} query={query} onChoose={(offset) => log.goTo(offset, true)} />}
+      {query && <Matches id={id} query={query} onChoose={(offset) => log.goTo(offset, true)} />}
       <ProblemAlert error={log.error} />
       {!window && !log.error && <Loading />}
       {log.shown && window && (

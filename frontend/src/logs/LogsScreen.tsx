@@ -10,6 +10,9 @@ export function Component() {
     ["/logs", t("history")],
     ["/logs/events", t("events")],
     ["/logs/outcomes", t("outcomes")],
+    ["/logs/trends", t("trends")],
+    ["/logs/daily", t("dailyLogs")],
+    ["/logs/server", t("storageAndStarts")],
   ];
   return (
     <Page title={t("title")} beside={<Sections links={links} />}>

@@ -4,18 +4,23 @@ import { usePaged } from "../ui/paging";
 import { ProblemAlert } from "../ui/ProblemAlert";
 import { Marked } from "./LogText";
 import { useT } from "./texts";
+import type { LogId } from "./useLog";
 
 interface Props {
-  attempt: number;
+  id: LogId;
   query: string;
   onChoose: (offset: number) => void;
 }
 
 /** The lines of the whole log that hold a text, found by the server. */
-export function Matches({ attempt, query, onChoose }: Props) {
+export function Matches({ id, query, onChoose }: Props) {
   const t = useT();
-  const { items, error, loading, pager } = usePaged(["log-search", attempt, query], (cursor) =>
-    unwrap(api.GET("/attempts/{id}/log/search", { params: { path: { id: attempt }, query: { q: query, cursor } } })),
+  const { items, error, loading, pager } = usePaged(["log-search", id, query], (cursor) =>
+    unwrap(
+      typeof id === "number"
+        ? api.GET("/attempts/{id}/log/search", { params: { path: { id }, query: { q: query, cursor } } })
+        : api.GET("/daily-logs/{id}/search", { params: { path: { id }, query: { q: query, cursor } } }),
+    ),
   );
   if (error) return <ProblemAlert error={error} />;
   if (loading) return <Loading />;

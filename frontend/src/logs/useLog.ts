@@ -5,10 +5,17 @@ import { earlier, follow, later, type LogWindow, type ReadRange, seek, tail } fr
 /** A log is followed by asking for ranges, which holds none of the browser's few connections. */
 const followEvery = 500;
 
-function rangesOf(id: number): ReadRange {
+/** An attempt's id, or the name of a daily file. */
+export type LogId = number | string;
+
+function rangesOf(id: LogId): ReadRange {
   return async (offset, length) => {
-    const params = { path: { id }, query: { offset, length } };
-    const { data, response } = await answered(api.GET("/attempts/{id}/log", { params, parseAs: "arrayBuffer" }));
+    const query = { offset, length };
+    const { data, response } = await answered(
+      typeof id === "number"
+        ? api.GET("/attempts/{id}/log", { params: { path: { id }, query }, parseAs: "arrayBuffer" })
+        : api.GET("/daily-logs/{id}", { params: { path: { id }, query }, parseAs: "arrayBuffer" }),
+    );
     return {
       bytes: new Uint8Array(data),
       offset: Number(response.headers.get("X-Log-Offset")),
@@ -24,9 +31,9 @@ export interface Shown {
   jump?: "end" | number;
 }
 
-/** Holds a window on an attempt's log. It starts at the end and follows, until the reader moves away. */
-export function useLog(attempt: number) {
-  const read = useMemo(() => rangesOf(attempt), [attempt]);
+/** Holds a window on a log. It starts at the end and follows, until the reader moves away. */
+export function useLog(id: LogId) {
+  const read = useMemo(() => rangesOf(id), [id]);
   const [shown, setShown] = useState<Shown>();
   const [error, setError] = useState<Error>();
   const [following, setFollowing] = useState(true);

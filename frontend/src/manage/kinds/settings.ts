@@ -1,7 +1,9 @@
 import type { Kind } from "../definitions/kind";
-import { rows } from "../form/groups";
+import type { Doc } from "../form/doc";
+import { nested, rows } from "../form/groups";
 import { reference } from "../form/references";
-import { date, number, text, toggle } from "../form/scalars";
+import { choice, date, number, text, toggle } from "../form/scalars";
+import { history } from "./history";
 
 const required = { required: true };
 
@@ -24,6 +26,18 @@ export const settings: Kind = {
         toggle("alarm_desktop"),
       ],
     ],
+    ["tab.history", [history, text("scheduler_id"), choice("log_level", "level"), number("history_port")]],
+    [
+      "tab.retention",
+      [
+        nested("retention", [
+          number("retention.attempts"),
+          number("retention.logs"),
+          number("retention.events"),
+          toggle("retention.archive"),
+        ]),
+      ],
+    ],
     [
       "tab.periods",
       [rows("periods", [text("no", required), date("start", required), date("end", required)], { add: "add.period" })],
@@ -36,6 +50,17 @@ export const settings: Kind = {
     alarm_sound: false,
     alarm_desktop: false,
     periods: [],
+    history_port: 0,
     ...doc,
+    history: {
+      enabled: true,
+      columns: [],
+      min_steps: 0,
+      with_log: "no",
+      archive: "no",
+      file: "no",
+      ...(doc.history as Doc | undefined),
+    },
+    retention: { attempts: 0, logs: 0, events: 0, archive: false, ...(doc.retention as Doc | undefined) },
   }),
 };
