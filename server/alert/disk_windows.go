@@ -2,8 +2,8 @@ package alert
 
 import "golang.org/x/sys/windows"
 
-// diskSpace gives the bytes that this account may still write on a folder's disk, and the disk's size.
-func diskSpace(dir string) (free, size uint64, err error) {
+// DiskSpace gives the bytes that this account may still write on a folder's disk, and the disk's size.
+func DiskSpace(dir string) (free, size uint64, err error) {
 	name, err := windows.UTF16PtrFromString(dir)
 	if err == nil {
 		err = windows.GetDiskFreeSpaceEx(name, &free, &size, nil)

@@ -55,7 +55,7 @@ export function Component() {
     state: taskStates.find((known) => known === state),
     cause: causes.find((known) => known === cause),
     warning: warning ? true : undefined,
-    output: output?.includes("=") ? output : undefined,
+    output,
     started_from: midnight(from, 0),
     started_before: midnight(to, 1),
   };
@@ -102,7 +102,7 @@ export function Component() {
       <Select
         className="filter"
         mode="tags"
-        maxTagCount="responsive"
+        maxTagCount={1}
         aria-label={t("columns")}
         placeholder={t("columns")}
         tokenSeparators={[","]}
