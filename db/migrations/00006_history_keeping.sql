@@ -33,6 +33,7 @@ CREATE TABLE trend_days (
     took         BIGINT NOT NULL, -- the length of the last run that succeeded
     succeeded_at BIGINT NOT NULL,
     slowest      TEXT   NOT NULL, -- JSON: the longest successes by task
+    longest      BIGINT NOT NULL, -- the longest of those
     PRIMARY KEY (data_date, command)
 );
 

@@ -56,7 +56,7 @@ func measureHistory(b *Bench, newStore func() string) {
 	if purge.Ended() || gone == 0 {
 		b.Fatalf("the purge was not under way: %s", purge.Output())
 	}
-	purge.Signal(os.Interrupt)
+	purge.Signal(os.Kill)
 	purge.Wait()
 	usual := b.Median(func() float64 { return timeCommand(empty, "graph") })
 	b.AtMost("hand-offs during a purge of 5M attempts", during/usual, 2, "x empty",

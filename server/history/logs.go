@@ -21,6 +21,21 @@ import (
 // copiedLog is how much of each end of a log with_log copies, and about how much one transaction takes.
 const copiedLog = 1 << 20
 
+// SharedLogs keeps finished logs where every server that comes to lead can read them.
+type SharedLogs interface {
+	// Fetch makes the file at path the attempt's whole log, if one is kept.
+	Fetch(ctx context.Context, attempt int64, path string) error
+	Delete(ctx context.Context, attempt int64) error
+}
+
+// fetchLog brings in a log that may have reached another server.
+func (s *Service) fetchLog(ctx context.Context, attempt int64) error {
+	if s.Shared == nil {
+		return nil
+	}
+	return s.Shared.Fetch(ctx, attempt, tasklog.Path(s.Dir, attempt))
+}
+
 // OpenLog reads an attempt's log: its file or, if that is gone, the store's copy. The caller closes it.
 func (s *Service) OpenLog(ctx context.Context, attempt int64) (*tasklog.Reader, error) {
 	log := tasklog.NewReader(s.Dir, attempt)
@@ -43,6 +58,9 @@ func (s *Service) OpenLog(ctx context.Context, attempt int64) (*tasklog.Reader, 
 }
 
 func (s *Service) logEnds(ctx context.Context, attempt, each int64) (string, error) {
+	if err := s.fetchLog(ctx, attempt); err != nil {
+		return "", err
+	}
 	log, err := s.OpenLog(ctx, attempt)
 	defer log.Close()
 	if err != nil {
@@ -60,9 +78,10 @@ func (s *Service) copyLogs(ctx context.Context, defs *batch.Definitions, ended [
 		if settings.WithLog == types.KeepingNo || !keeps(settings, &ended[i]) {
 			continue
 		}
-		log := tasklog.NewReader(s.Dir, ended[i].ID)
-		text, err := log.Ends(copiedLog)
-		if log.Close(); err != nil {
+		text, err := s.logEnds(ctx, ended[i].ID, copiedLog)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
 			s.Log.Warn("a log could not be copied into the store", "attempt", ended[i].ID, "error", err)
 		}
 		if err != nil || text == "" {

@@ -107,6 +107,11 @@ func plainEvent(event store.TaskEvent) any { return event.TaskEvent }
 
 // records deletes the attempts' log files and, unless that is all, the attempts.
 func (w *sweep) records(ctx context.Context, attempts []types.Attempt) error {
+	for i := 0; i < len(attempts) && !w.dryRun; i++ { // so that every log is archived, counted and audited alike
+		if err := w.fetchLog(ctx, attempts[i].ID); err != nil {
+			return err
+		}
+	}
 	if w.archive != nil {
 		if err := w.saveRecords(ctx, attempts); err != nil {
 			return err
@@ -114,7 +119,7 @@ func (w *sweep) records(ctx context.Context, attempts []types.Attempt) error {
 	}
 	for chunk := range slices.Chunk(attempts, deletedAtOnce) {
 		for _, attempt := range chunk {
-			if err := w.file(tasklog.Path(w.Dir, attempt.ID)); err != nil {
+			if err := w.logFile(ctx, attempt.ID); err != nil {
 				return err
 			}
 		}
@@ -142,6 +147,14 @@ func (w *sweep) saveRecords(ctx context.Context, attempts []types.Attempt) (err 
 		err = cmp.Or(err, w.archive.addLog(fmt.Sprintf("logs/%d.log", id), log), w.rest(ctx))
 	}
 	return cmp.Or(err, w.archive.sync())
+}
+
+func (w *sweep) logFile(ctx context.Context, attempt int64) error {
+	before := w.done.Logs
+	if err := w.file(tasklog.Path(w.Dir, attempt)); err != nil || w.Shared == nil || w.dryRun || w.done.Logs == before {
+		return err
+	}
+	return w.Shared.Delete(ctx, attempt)
 }
 
 // file removes a log file, if it is there. One that will not go holds up nothing else.

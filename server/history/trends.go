@@ -24,9 +24,7 @@ func (s *Service) sumUp(ctx context.Context, h happenings) (_ []*store.TrendDay,
 	dayOf := func(command, date string) *store.TrendDay {
 		key := [2]string{command, date}
 		if days[key] == nil {
-			known, readErr := s.Store.TrendDays(ctx, command, date, date)
-			known = append(known, store.TrendDay{Command: command, DataDate: date, Slowest: map[string]time.Duration{}})
-			days[key], err = &known[0], cmp.Or(err, readErr)
+			days[key], err = s.Store.TrendDay(ctx, command, date)
 		}
 		return days[key]
 	}
@@ -62,37 +60,44 @@ func (s *Service) Trend(ctx context.Context, command, task, from, to string) (tr
 	if trend.From, trend.To, err = s.trendRange(ctx, from, to); err != nil {
 		return trend, err
 	}
-	trend.Points, trend.Slowest = []types.TrendPoint{}, []types.SlowTask{}
-	if task != "" {
+	if trend.Slowest = []types.SlowTask{}; task != "" {
 		trend.Points, err = s.Store.TaskTrend(ctx, command, task, trend.From, trend.To)
 		return trend, err
 	}
 	if err := s.catchUp(ctx); err != nil {
 		return trend, err
 	}
-	days, err := s.Store.TrendDays(ctx, command, trend.From, trend.To)
-	slowest := map[string]types.SlowTask{}
-	for i, day := range days {
-		if i == 0 || day.DataDate != days[i-1].DataDate {
-			trend.Points = append(trend.Points, types.TrendPoint{DataDate: day.DataDate})
-		}
-		point, length := &trend.Points[len(trend.Points)-1], day.Busy
-		if command != "" {
-			length = day.Took
-		}
-		point.Attempts, point.Failures, point.Seconds = point.Attempts+day.Attempts, point.Failures+day.Failures, point.Seconds+length.Seconds()
+	if trend.Points, err = s.Store.Trend(ctx, command, trend.From, trend.To); err != nil {
+		return trend, err
+	}
+	// The first few days set a bar that few others pass, so most are never read.
+	days, err := s.Store.SlowDays(ctx, command, trend.From, trend.To, 0, slowestTasks)
+	if trend.Slowest = slowestOf(days); err != nil || len(days) < slowestTasks {
+		return trend, err
+	}
+	var bar time.Duration
+	if len(trend.Slowest) == slowestTasks {
+		bar = time.Duration(trend.Slowest[slowestTasks-1].Seconds * float64(time.Second)).Round(time.Microsecond)
+	}
+	others, err := s.Store.SlowDays(ctx, command, trend.From, trend.To, bar, -1)
+	trend.Slowest = slowestOf(append(days, others...))
+	return trend, err
+}
+
+func slowestOf(days []store.TrendDay) []types.SlowTask {
+	longest := map[string]types.SlowTask{}
+	for _, day := range days {
 		for task, took := range day.Slowest {
-			if took.Seconds() >= slowest[task].Seconds {
-				slowest[task] = types.SlowTask{Task: task, Command: day.Command, DataDate: day.DataDate, Seconds: took.Seconds()}
+			if took.Seconds() > longest[task].Seconds {
+				longest[task] = types.SlowTask{Task: task, Command: day.Command, DataDate: day.DataDate, Seconds: took.Seconds()}
 			}
 		}
 	}
-	trend.Slowest = slices.AppendSeq(trend.Slowest, maps.Values(slowest))
-	slices.SortFunc(trend.Slowest, func(a, b types.SlowTask) int {
+	tasks := slices.AppendSeq([]types.SlowTask{}, maps.Values(longest))
+	slices.SortFunc(tasks, func(a, b types.SlowTask) int {
 		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Task, b.Task))
 	})
-	trend.Slowest = trend.Slowest[:min(len(trend.Slowest), slowestTasks)]
-	return trend, err
+	return tasks[:min(len(tasks), slowestTasks)]
 }
 
 func (s *Service) trendRange(ctx context.Context, from, to string) (_, _ string, err error) {

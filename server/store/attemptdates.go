@@ -56,7 +56,7 @@ func (s *Store) attemptsOfDates(ctx context.Context, filter AttemptFilter, ids s
 		if len(page) == filter.Limit && inOrder(page[len(page)-1].ID, nearest(date)) < 0 {
 			break
 		}
-		filter.Date = date.DataDate
+		filter.Date, filter.From, filter.To = date.DataDate, "", ""
 		more, err := s.attemptsIn(ctx, filter, ids.within(span{low: date.Low, high: date.High}))
 		if err != nil {
 			return nil, err

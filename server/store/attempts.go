@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -91,13 +92,33 @@ func (s *Store) attemptsIn(ctx context.Context, filter AttemptFilter, ids span) 
 }
 
 func (s *Store) walkAttempts(ctx context.Context, filter AttemptFilter, ids span) *gorm.DB {
-	return filter.narrow(s.walk(ctx, "attempts", ids, filter.Limit, filter.matches()...))
+	query := s.walk(ctx, "attempts", ids, filter.Limit, s.rareFirst(ctx, ids, filter.matches())...)
+	if s.kind == SQLite && filter.Warning && filter.Task == "" && filter.Date == "" {
+		query = query.Table("attempts INDEXED BY attempts_warning")
+	}
+	return filter.narrow(query)
+}
+
+// rareFirst lets a command or a cause lead that has few attempts, where the filter before it may have many.
+func (s *Store) rareFirst(ctx context.Context, ids span, matches []match) []match {
+	const few = 1000
+	usable := slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return m.value == "" || m.index == "" })
+	if len(usable) < 2 || usable[0].column == "task" || usable[0].column == "data_date" {
+		return matches
+	}
+	for _, m := range usable[1:] {
+		var beyond []int64
+		if s.walk(ctx, "attempts", ids, 1, m).Offset(few).Pluck("id", &beyond).Error == nil && len(beyond) == 0 {
+			return slices.Insert(matches, 0, m)
+		}
+	}
+	return matches
 }
 
 // narrow adds the filters that lead no walk.
 func (f AttemptFilter) narrow(query *gorm.DB) *gorm.DB {
 	query = query.Scopes(equal("run_id", f.Run))
-	if f.unusual() {
+	if f.unusual() && !f.Warning {
 		query = query.Where("state <> 'succeeded'") // spelled as in the index, or it is not used
 	}
 	if f.Warning {
@@ -110,7 +131,8 @@ func (f AttemptFilter) narrow(query *gorm.DB) *gorm.DB {
 		query = query.Where("started_at >= ? AND started_at < ?", from, before)
 	}
 	if f.From != "" || f.To != "" {
-		query = query.Where("data_date || '' BETWEEN ? AND ?", f.From, cmp.Or(f.To, lastDate)) // no index may take it
+		// Spelled so that no index takes it, and PostgreSQL expects many rows to pass.
+		query = query.Where("coalesce(data_date BETWEEN ? AND ?, false)", f.From, cmp.Or(f.To, lastDate))
 	}
 	return query
 }
@@ -133,8 +155,8 @@ func (f AttemptFilter) matches() []match {
 	if !f.unusual() {
 		state.index = ""
 	}
-	if f.Warning {
-		command.index, cause.index = "", ""
+	if f.Warning { // its own index holds these columns
+		state.index, command.index, cause.index = "", "", ""
 	}
 	return []match{task, date, state, command, cause}
 }

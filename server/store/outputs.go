@@ -34,7 +34,7 @@ func (s *Store) attemptsWithOutput(ctx context.Context, filter AttemptFilter, id
 		}
 		common := len(candidates) == outputChunk
 		if common && (filter.selective() || filter.Command != "") {
-			const has = "(SELECT 1 FROM attempt_outputs WHERE digest = ? AND attempt = attempts.id) = 1" // EXISTS would become a join
+			const has = "(SELECT 1 FROM attempt_outputs WHERE digest = ? AND attempt = attempts.id) IS NOT NULL" // EXISTS would become a join
 			return list(s.walkAttempts(ctx, filter, ids).Where(has, filter.Output), storedAttempt.attempt)
 		}
 		query := s.read(ctx).Table("attempts").Where(among("id", candidates)).Order(ids.order("id"))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -38,20 +39,43 @@ func (row storedTrendDay) day() (TrendDay, error) {
 }
 
 func saveTrendDay(tx *gorm.DB, day *TrendDay) error {
-	slowest := make(map[string]int64, len(day.Slowest))
+	slowest, longest := make(map[string]int64, len(day.Slowest)), int64(0)
 	for task, took := range day.Slowest {
-		slowest[task] = took.Microseconds()
+		slowest[task], longest = took.Microseconds(), max(longest, took.Microseconds())
 	}
-	return tx.Exec(`INSERT INTO trend_days (data_date, command, attempts, failures, busy, took, succeeded_at, slowest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+	return tx.Exec(`INSERT INTO trend_days (data_date, command, attempts, failures, busy, took, succeeded_at, slowest, longest)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (data_date, command) DO UPDATE SET attempts = excluded.attempts, failures = excluded.failures, busy = excluded.busy,
-		took = excluded.took, succeeded_at = excluded.succeeded_at, slowest = excluded.slowest`,
-		day.DataDate, day.Command, day.Attempts, day.Failures, day.Busy.Microseconds(), day.Took.Microseconds(), micros(day.SucceededAt), encode(slowest)).Error
+		took = excluded.took, succeeded_at = excluded.succeeded_at, slowest = excluded.slowest, longest = excluded.longest`,
+		day.DataDate, day.Command, day.Attempts, day.Failures, day.Busy.Microseconds(), day.Took.Microseconds(), micros(day.SucceededAt), encode(slowest), longest).Error
 }
 
-// TrendDays lists the sums of one command, or of all, for a range of data dates, oldest first.
-func (s *Store) TrendDays(ctx context.Context, command, from, to string) ([]TrendDay, error) {
-	query := s.read(ctx).Table("trend_days").Where("data_date BETWEEN ? AND ?", from, to).Scopes(equal("command", command))
-	return list(query.Order("data_date, command"), storedTrendDay.day)
+func (s *Store) trendDays(ctx context.Context, command, from, to string) *gorm.DB {
+	return s.read(ctx).Table("trend_days").Where("data_date BETWEEN ? AND ?", from, to).Scopes(equal("command", command))
+}
+
+// TrendDay reads a command's sums for a data date, which are zero until something is added.
+func (s *Store) TrendDay(ctx context.Context, command, date string) (*TrendDay, error) {
+	day, err := first(s.trendDays(ctx, command, date, date), storedTrendDay.day)
+	return cmp.Or(day, &TrendDay{Command: command, DataDate: date, Slowest: map[string]time.Duration{}}), err
+}
+
+// Trend sums up each data date of a range, oldest first: with the length of a command's run or, for all commands,
+// with the length of all attempts.
+func (s *Store) Trend(ctx context.Context, command, from, to string) ([]types.TrendPoint, error) {
+	points, length := []types.TrendPoint{}, "took"
+	if command == "" {
+		length = "busy"
+	}
+	err := s.trendDays(ctx, command, from, to).Group("data_date").Order("data_date").
+		Select("data_date, CAST(sum(attempts) AS BIGINT) AS attempts, CAST(sum(failures) AS BIGINT) AS failures, " +
+			"CAST(sum(" + length + ") AS DOUBLE PRECISION) / 1e6 AS seconds").Scan(&points).Error
+	return points, err
+}
+
+// SlowDays lists the days of a range that had a success longer than some time, the longest first. A limit of -1 is none.
+func (s *Store) SlowDays(ctx context.Context, command, from, to string, over time.Duration, limit int) ([]TrendDay, error) {
+	return list(s.trendDays(ctx, command, from, to).Where("longest > ?", over.Microseconds()).Order("longest DESC").Limit(limit), storedTrendDay.day)
 }
 
 // CommandTotal sums up all of a command's days. SucceededAt and Took are those of its last success.
@@ -63,11 +87,13 @@ type CommandTotal struct {
 
 // CommandTotals sums up every command that has ever run.
 func (s *Store) CommandTotals(ctx context.Context) (totals []CommandTotal, err error) {
-	err = s.read(ctx).Raw(`SELECT t.command, t.attempts, t.failures, t.busy, t.succeeded_at, max(d.took) AS took
-		FROM (SELECT command, CAST(sum(attempts) AS BIGINT) AS attempts, CAST(sum(failures) AS BIGINT) AS failures,
-			CAST(sum(busy) AS BIGINT) AS busy, max(succeeded_at) AS succeeded_at FROM trend_days GROUP BY command) t
-		JOIN trend_days d ON d.command = t.command AND d.succeeded_at = t.succeeded_at
-		GROUP BY t.command, t.attempts, t.failures, t.busy, t.succeeded_at`).Scan(&totals).Error
+	// SQLite takes a bare column from the row that has the maximum.
+	took := "took"
+	if s.kind == Postgres {
+		took = "(array_agg(took ORDER BY succeeded_at DESC))[1]"
+	}
+	err = s.read(ctx).Raw(`SELECT command, CAST(sum(attempts) AS BIGINT) AS attempts, CAST(sum(failures) AS BIGINT) AS failures,
+		CAST(sum(busy) AS BIGINT) AS busy, max(succeeded_at) AS succeeded_at, ` + took + ` AS took FROM trend_days GROUP BY command`).Scan(&totals).Error
 	return totals, err
 }
 
