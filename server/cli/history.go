@@ -38,8 +38,8 @@ func (c *cli) subjectFlags(cmd *cobra.Command, command, task, date *string) {
 	c.completeFlag(cmd, "task", "tasks")
 }
 
-// choiceFlag adds a flag that completes to its choices. Whoever takes the value checks it.
-func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+// suggestFlag adds a flag that completes to its choices. Whoever takes the value checks it.
+func suggestFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
 	cmd.Flags().StringVar(value, name, *value, usage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
@@ -51,8 +51,8 @@ func (c *cli) attemptFlags(cmd *cobra.Command, f *types.AttemptFilter) {
 	flags.Int64Var(&f.Run, "run", 0, "only those of the run with this `NUMBER`")
 	flags.StringVar(&f.From, "from", "", "only those of this data `DATE` or later")
 	flags.StringVar(&f.To, "to", "", "only those of this data `DATE` or earlier")
-	choiceFlag(cmd, (*string)(&f.State), "state", "only those in this `STATE`", "running", "succeeded", "failed", "stopped", "lost", "skipped", "bypassed")
-	choiceFlag(cmd, (*string)(&f.Cause), "cause", "only those with this `CAUSE`, such as retry or resume", strings.Fields(
+	suggestFlag(cmd, (*string)(&f.State), "state", "only those in this `STATE`", "running", "succeeded", "failed", "stopped", "lost", "skipped", "bypassed")
+	suggestFlag(cmd, (*string)(&f.Cause), "cause", "only those with this `CAUSE`, such as retry or resume", strings.Fields(
 		"start start_at backfill time interval flag flag_loop directory signal startup repeat_after retry resume rerun rollback skip force")...)
 	flags.BoolVar(&f.Warning, "warning", false, "only those with a warning")
 	flags.StringVar(&f.Output, "output", "", "only those with this output, as `NAME=VALUE`")
@@ -101,7 +101,7 @@ func (c *cli) history() *cobra.Command {
 	})
 	c.attemptFlags(cmd, &filter)
 	list.limitFlag(cmd)
-	choiceFlag(cmd, &format, "format", "the `FORMAT`: table, csv, tsv or xlsx", "table", "csv", "tsv", "xlsx")
+	suggestFlag(cmd, &format, "format", "the `FORMAT`: table, csv, tsv or xlsx", "table", "csv", "tsv", "xlsx")
 	cmd.Flags().StringSliceVar(&columns, "columns", nil, "give these outputs a column each (`NAME,…`)")
 	cmd.Flags().BoolVar(&logs, "logs", false, "add the beginning and end of each log")
 	return cmd

@@ -50,7 +50,7 @@ func (c *cli) purge() *cobra.Command {
 		return errors.Join(err, c.needData())
 	}
 	c.attemptFlags(cmd, &request.AttemptFilter)
-	choiceFlag(cmd, &request.Only, "only", "keep the attempts, and delete only their logs or events (`WHAT`)", "logs", "events")
+	suggestFlag(cmd, &request.Only, "only", "keep the attempts, and delete only their logs or events (`WHAT`)", "logs", "events")
 	cmd.Flags().BoolVar(&request.Archive, "archive", false, "first write what is deleted to a .tar.gz file in the data folder")
 	cmd.Flags().BoolVar(&yes, "yes", false, "delete; without it, only count")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count")
