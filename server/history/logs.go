@@ -43,10 +43,12 @@ func (s *Service) OpenLog(ctx context.Context, attempt int64) (*tasklog.Reader, 
 		return log, err
 	}
 	copied, err := s.Store.LogCopy(ctx, attempt)
-	if copied == nil {
-		return log, err
+	if copied == nil && err == nil {
+		return log, nil
 	}
-	log.Close()
+	if log.Close(); err != nil {
+		return nil, err
+	}
 	text := copied.Content
 	if copied.Gzipped {
 		var unpacked *gzip.Reader
@@ -62,10 +64,10 @@ func (s *Service) logEnds(ctx context.Context, attempt, each int64) (string, err
 		return "", err
 	}
 	log, err := s.OpenLog(ctx, attempt)
-	defer log.Close()
 	if err != nil {
 		return "", err
 	}
+	defer log.Close()
 	return log.Ends(each)
 }
 

@@ -18,10 +18,10 @@ func (s *Server) GetLog(ctx context.Context, request server.GetLogRequestObject)
 	attempt, err := s.History.Attempt(ctx, request.ID)
 	return written(func(w http.ResponseWriter) error {
 		log, err := s.History.OpenLog(ctx, attempt.ID)
-		defer log.Close()
 		if err != nil {
 			return err
 		}
+		defer log.Close()
 		// The attempt was read first, so a log that is called complete has its final size.
 		complete, name := !attempt.EndedAt.IsZero(), fmt.Sprintf("%s_%s_%d.log", attempt.Task, attempt.DataDate, attempt.ID)
 		if complete || !value(request.Params.Follow) {
@@ -100,10 +100,10 @@ func (s *Server) SearchLog(ctx context.Context, request server.SearchLogRequestO
 		return nil, err
 	}
 	log, err := s.History.OpenLog(ctx, request.ID)
-	defer log.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer log.Close()
 	page, err := searchLog(ctx, log, request.Params)
 	return server.SearchLog200JSONResponse(page), err
 }
