@@ -96,7 +96,10 @@ func TestRefusalsAreFailuresThatHideTheKey(t *testing.T) {
 		{"feishu", answering(200, `{"code":19021}`), "19021", 0},
 		{"feishu", answering(200, `<html>a proxy's sign-in page</html>`), "proxy", 0},
 		{"slack", answering(404, "channel_not_found"), "channel_not_found", 0},
-		{"slack", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Retry-After", "30"); w.WriteHeader(http.StatusTooManyRequests) }, "429", 30 * time.Second},
+		{"slack", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "30")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}, "429", 30 * time.Second},
 		{"webhook", http.RedirectHandler("/login", http.StatusFound).ServeHTTP, "302", 0},
 		{"webhook", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "EOF", 0},
 	} {
