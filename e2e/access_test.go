@@ -54,7 +54,7 @@ func TestEveryOperationOfTheSpecKeepsToItsRole(t *testing.T) {
 		}
 		require.Contains(t, roles, operation.Role, operation.ID)
 		if operation.Role == types.RoleViewer && operation.Method != http.MethodGet {
-			assert.Regexp(t, `^/(auth|previews)/`, operation.Path, "a viewer can change nothing")
+			assert.Regexp(t, `^/(auth/|previews/|show-history$)`, operation.Path, "a viewer can change nothing")
 		}
 		for rank, token := range tokens {
 			status, code := callOperation(t, s, operation, token)

@@ -49,6 +49,8 @@ commands:
 	require.Len(t, first.Lines("b"), 1)
 	require.Equal(t, "before\nafter\n", first.Do("logs", run.Ref(), "a"))
 	require.Equal(t, "kept\n", second.Do("logs", run.Ref(), "early"))
+	second.Do("purge", "--task", "early", "--only", "logs", "--yes")
+	require.Empty(t, second.Do("logs", run.Ref(), "early"), "a purged log does not come back from NATS")
 
 	stranger := harness.New(t)
 	require.Contains(t, stranger.Expect(2, "serve", "--listen", "127.0.0.1:0", "--db", first.DB, "--nats", c.URLs).Stderr, "another secret key")

@@ -39,6 +39,7 @@ func (s *services) wireHosts(ctx context.Context, config Config, dir string, key
 			hosts.KeepLog = func(ctx context.Context, attempt int64) error {
 				return logs.Put(ctx, attempt, tasklog.Path(dir, attempt))
 			}
+			api.History.Shared = logs
 			api.FetchLog = func(ctx context.Context, attempt int64) error {
 				return logs.Fetch(ctx, attempt, tasklog.Path(dir, attempt))
 			}

@@ -16,6 +16,7 @@ import (
 
 	"daybreak/server/batch"
 	"daybreak/server/rest"
+	"daybreak/server/runner/daylog"
 	"daybreak/server/store"
 )
 
@@ -36,6 +37,8 @@ type Config struct {
 
 	temporary bool
 	keepLead  func(context.Context) error
+	url       string // of the TCP listener
+	daily     *daylog.Files
 }
 
 func (c Config) several() bool { return len(c.NATS) > 0 }
@@ -118,6 +121,8 @@ func (s *Server) SetupLink() string {
 func (s *Server) run(doors []*door) error {
 	defer s.folder.release()
 	defer s.stop()
+	defer s.keepDailyLog()()
+	s.config.url = s.URL
 	for _, door := range doors {
 		go door.serve()
 	}

@@ -12,7 +12,6 @@ import (
 	"daybreak/server/auth"
 	"daybreak/server/catalog"
 	"daybreak/server/dispatch"
-	"daybreak/server/history"
 	"daybreak/server/outlook"
 	"daybreak/server/rest"
 	"daybreak/server/store"
@@ -71,9 +70,10 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		default:
 		}
 	}
+	past, publish := s.newHistory(config, dir, opened, definitions, publish)
 	api := &rest.Server{
 		Auth:    auth.New(auth.Config{Store: opened, Clock: config.Clock, Settings: func() types.Settings { return definitions.Snapshot().Settings }}),
-		History: &history.Service{Store: opened, Clock: config.Clock, Definitions: definitions.Snapshot, Publish: publish},
+		History: past,
 		Catalog: definitions,
 		Events:  events,
 		Log:     config.Log,
@@ -93,7 +93,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 		return nil, err
 	}
 	api.Alerts = alert.New(alert.Config{
-		Store: opened, Definitions: definitions.Snapshot, Clock: config.Clock, Log: config.Log, Dir: dir, Temporary: config.temporary,
+		Store: opened, Definitions: definitions.Snapshot, Clock: config.Clock, Log: config.Log, Dir: dir, Temporary: config.temporary, URL: config.url,
 		Ready: func() error { return s.dispatch.Ready() },
 	})
 	api.Files = wireFeeds(config, opened, api, publish)
@@ -114,6 +114,7 @@ func wire(ctx context.Context, config Config, dir string, opened *store.Store) (
 	s.start(func(ctx context.Context) error { api.Alerts.Run(ctx); return nil })
 	s.start(s.dispatch.Run)
 	s.start(api.Files.Run)
+	s.startHistory(api)
 	if api.Agents.On() {
 		s.start(api.Agents.Run)
 	}

@@ -12,6 +12,7 @@ import (
 	"daybreak/server/batch"
 	"daybreak/server/calendar"
 	"daybreak/server/feed"
+	"daybreak/server/history"
 	"daybreak/server/tasktype/all"
 	"daybreak/server/variable"
 )
@@ -166,6 +167,7 @@ func (k *checker) task(prefix string, task *types.Task) {
 		}
 	}
 	k.alerts(prefix, task.Alerts)
+	k.addAll(prefix+"history.", history.Check(task.History))
 }
 
 func (k *checker) action(prefix string, action *types.Action) {

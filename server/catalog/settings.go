@@ -9,6 +9,7 @@ import (
 	"daybreak/api/types"
 	"daybreak/server/batch"
 	"daybreak/server/calendar"
+	"daybreak/server/history"
 	"daybreak/server/store"
 )
 
@@ -18,6 +19,9 @@ func defaultSettings() types.Settings {
 	return types.Settings{
 		MaxParallel: 32, LogLimitMb: 2048, StopGrace: "5s", Rescan: "10s", Settle: "1s", SessionLength: "12h",
 		AlarmSound: new(false), AlarmDesktop: new(false), DefaultChannel: new(""), PublicURL: new(""), Periods: &[]types.Period{},
+		SchedulerID: "daybreak", LogLevel: types.LogLevelDetail, HistoryPort: new(0),
+		History:   &types.History{Enabled: new(true), Columns: &[]string{}, MinSteps: new(0), WithLog: types.KeepingNo, Archive: types.KeepingNo, File: "no"},
+		Retention: &types.Retention{Logs: new(0), Events: new(0), Attempts: new(0), Archive: new(false)},
 	}
 }
 
@@ -67,6 +71,8 @@ func (k *checker) settings(settings *types.Settings) {
 	if *settings.PublicURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		k.add("public_url", batch.Say("catalog.web_address", "this is not a web address that begins with https:// or http://"))
 	}
+	k.addAll("", history.CheckScheduler(settings.SchedulerID))
+	k.addAll("history.", history.Check(settings.History))
 	k.addAll("", calendar.CheckPeriods(*settings.Periods))
 }
 

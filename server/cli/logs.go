@@ -64,6 +64,8 @@ func (c *cli) findAttempt(ctx context.Context, runRef, id string, wanted int64, 
 		switch {
 		case i < 0:
 			return 0, fmt.Errorf("run %d has no task %s; see %s", run.ID, id, c.commandLine("status", run.ID))
+		case wanted == 0 && run.Tasks[i].Attempts > 0 && (run.AtRest || !wait):
+			return 0, fmt.Errorf("the records of task %s were purged, or its history is switched off", id)
 		case wanted != 0:
 			return 0, fmt.Errorf("task %s has no attempt %d; see %s", id, wanted, c.commandLine("history", "--run", run.ID, "--task", id))
 		case !wait || run.AtRest:

@@ -22,7 +22,7 @@ func (c *cli) settings() *cobra.Command {
 	cmd := c.verb("settings", "Print or change the settings", func(ctx context.Context, _ []string) error {
 		return c.printObject(c.api().GetSettings(ctx))
 	})
-	cmd.AddCommand(c.verb("set NAME=VALUE…", "Change settings; a list is written as JSON", c.setSettings))
+	cmd.AddCommand(c.verb("set NAME=VALUE…", "Change settings; a list is written as JSON, a key of a group as retention.logs", c.setSettings))
 	return cmd
 }
 
@@ -33,8 +33,15 @@ func (c *cli) setSettings(ctx context.Context, args []string) error {
 		if !found {
 			return fmt.Errorf("write %q as NAME=VALUE", arg)
 		}
-		if changes[name] = value; json.Valid([]byte(value)) {
-			changes[name] = json.RawMessage(value)
+		into := changes
+		if group, key, nested := strings.Cut(name, "."); nested {
+			if into, _ = changes[group].(map[string]any); into == nil {
+				into = map[string]any{}
+			}
+			changes[group], name = into, key
+		}
+		if into[name] = value; json.Valid([]byte(value)) {
+			into[name] = json.RawMessage(value)
 		}
 	}
 	c.creates = true

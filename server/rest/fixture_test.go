@@ -42,7 +42,7 @@ func siteOn(t *testing.T, db *store.Store) *site {
 	require.NoError(t, err)
 	server := &rest.Server{
 		Auth:    auth.New(auth.Config{Store: db, Clock: clock, Settings: func() types.Settings { return definitions.Snapshot().Settings }}),
-		History: &history.Service{Store: db, Clock: clock, Definitions: definitions.Snapshot, Publish: events.Publish},
+		History: history.New(history.Config{Store: db, Clock: clock, Definitions: definitions.Snapshot, Publish: events.Publish}),
 		Catalog: definitions, Events: events, Log: slog.New(slog.DiscardHandler), Ready: db.Ping,
 	}
 	web := httptest.NewServer(server.Handler())

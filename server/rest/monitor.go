@@ -13,6 +13,7 @@ func (s *Server) GetMonitor(ctx context.Context, request server.GetMonitorReques
 	monitor, err := s.Dispatch.Monitor(ctx, value(request.Params.Date))
 	monitor.Warnings = append(monitor.Warnings, s.Triggers.Warnings()...)
 	monitor.Warnings = append(monitor.Warnings, s.Files.Warnings()...)
+	monitor.Warnings = append(monitor.Warnings, s.History.Warnings()...)
 	return server.GetMonitor200JSONResponse(monitor), err
 }
 

@@ -44,7 +44,7 @@ func operations() map[string]operation {
 		switch op.ID {
 		case "getSetup", "setup", "login":
 			op.public, op.bodyLimit = true, anonymousBodyLimit
-		case "streamEvents", "getLog":
+		case "streamEvents", "getLog", "getDailyLog", "exportAttempts":
 			op.streams = true
 		case "applyDefinitions", "importJci", "importSheet", "importTables", "createCommand", "updateCommand":
 			op.bodyLimit = filesBodyLimit

@@ -74,6 +74,7 @@ func (s *Server) router(door func(operation) []echo.MiddlewareFunc) *echo.Echo {
 		chains[id] = append(door(op), op.authorize, op.checkParameters, op.readBody)
 	}
 	router := newRouter(s.Log, s.Ready)
+	router.Pre(outsidePaths)
 	router.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml; charset=utf-8", spec.YAML) })
 	server.RegisterHandlersWithOptions(router, server.NewStrictHandler(s, []server.StrictMiddlewareFunc{s.fetchLog, requireAuthorized}),
 		server.RegisterHandlersOptions{BaseURL: apiBase, OperationMiddlewares: chains})

@@ -50,6 +50,7 @@ func (r *runner) execute(site tasktype.Site, e *execution) batch.Result {
 	}
 	result.Parameters, result.Outputs = cleanValues(x, result.Parameters), cleanValues(x, result.Outputs)
 	result.Error, result.Warning = cleanFailure(x, result.Error), cleanMessage(x, result.Warning)
+	r.logExecution(job, &result)
 	return result
 }
 

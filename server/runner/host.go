@@ -111,7 +111,7 @@ func (h *Host) setup() setup {
 	if h.config.Definitions != nil {
 		defs = h.config.Definitions()
 	}
-	s := setup{Current: true, Timing: files.Timing{
+	s := setup{Current: true, Level: defs.Settings.LogLevel, Timing: files.Timing{
 		Rescan: cmp.Or(batch.Duration(defs.Settings.Rescan), 10*time.Second),
 		Settle: batch.Duration(cmp.Or(defs.Settings.Settle, "1s")),
 	}}

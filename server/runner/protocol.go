@@ -43,6 +43,7 @@ type setup struct {
 	Env     [][]byte // not strings, which JSON would force into UTF-8
 	Hidden  []string // the names in Env that hold passwords
 	Timing  files.Timing
+	Level   types.LogLevel `json:",omitempty"` // of the daily log files
 }
 
 type fileOrder struct {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"daybreak/server/runner/daylog"
 	"daybreak/server/runner/intake"
 	"daybreak/server/runner/journal"
 	"daybreak/server/runner/socket"
@@ -29,6 +30,7 @@ type runner struct {
 	root                *os.Root // the folder as it was at the start, should another take its place
 	boot                string
 	log                 *slog.Logger
+	daily               *daylog.Files
 	types               *all.Table
 	desk                *intake.Desk
 
@@ -96,10 +98,11 @@ func Serve(ctx context.Context, dataDir string) error {
 func newRunner(data, build string) (*runner, error) {
 	r := &runner{
 		data: data, build: build, folder: folderOf(data, build), boot: bootID(),
-		log: slog.New(slog.NewTextHandler(os.Stderr, nil)), types: all.New(), desk: intake.NewDesk(),
+		types: all.New(), desk: intake.NewDesk(),
 		site: tasktype.Site{Work: filepath.Join(data, "work"), Processes: &process.Spawner{}},
 		live: map[int64]*execution{}, aloneAt: time.Now(), exit: make(chan struct{}),
 	}
+	r.daily, r.log = openLogs(data)
 	var err error
 	if r.root, err = os.OpenRoot(r.folder); err != nil {
 		return nil, err
@@ -204,6 +207,7 @@ func (r *runner) folderGone() bool {
 // shutDown leaves the server's connection to close with the process, which tells the server that all is done.
 func (r *runner) shutDown() error {
 	r.types.Close()
+	r.daily.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err := r.journal.Close()

@@ -141,6 +141,7 @@ func (r *runner) setUp(s *session, given *setup) {
 	if !given.Current {
 		return
 	}
+	r.daily.SetLevel(given.Level)
 	entries := make([]string, len(given.Env))
 	for i, entry := range given.Env {
 		entries[i] = string(entry)

@@ -77,7 +77,9 @@ func (s *Store) LatestDate(ctx context.Context, upTo string) (date string, err e
 // LaterDates lists the first dates after one on which a command has begun.
 func (s *Store) LaterDates(ctx context.Context, command, date string) (dates []string, err error) {
 	err = s.read(ctx).Raw(`SELECT DISTINCT data_date FROM runs WHERE command = ? AND data_date > ?
-		AND EXISTS (SELECT 1 FROM attempts WHERE data_date = runs.data_date AND run_id = runs.id) ORDER BY data_date LIMIT 100`, command, date).Scan(&dates).Error
+		AND (EXISTS (SELECT 1 FROM attempts WHERE data_date = runs.data_date AND run_id = runs.id)
+			OR EXISTS (SELECT 1 FROM run_tasks WHERE run_id = runs.id AND detail LIKE '{"Attempts":%')) -- these outlive a purge
+		ORDER BY data_date LIMIT 100`, command, date).Scan(&dates).Error
 	return dates, err
 }
 

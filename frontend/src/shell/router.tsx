@@ -33,6 +33,9 @@ export function createRouter() {
                 { index: true, lazy: () => import("../logs/History") },
                 { path: "events", lazy: () => import("../logs/Events") },
                 { path: "outcomes", lazy: () => import("../logs/Outcomes") },
+                { path: "trends", lazy: () => import("../logs/Trends") },
+                { path: "daily", lazy: () => import("../logs/DailyLogs") },
+                { path: "server", lazy: () => import("../logs/Server") },
               ],
             },
             {

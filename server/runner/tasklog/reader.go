@@ -23,7 +23,7 @@ const (
 // Reader reads a log that may not exist yet and may still grow. No method's memory depends on the log's size.
 type Reader struct {
 	path string
-	file *os.File
+	file source
 }
 
 // NewReader reads an attempt's log. One without a file is empty.

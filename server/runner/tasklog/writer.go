@@ -24,7 +24,7 @@ const (
 
 // Path gives the file of an attempt's log. A folder holds a thousand at most.
 func Path(dataDir string, attempt int64) string {
-	return filepath.Join(dataDir, "logs", strconv.FormatInt(attempt/1000, 10), strconv.FormatInt(attempt, 10)+".log")
+	return filepath.Join(Folder(dataDir), strconv.FormatInt(attempt/1000, 10), strconv.FormatInt(attempt, 10)+".log")
 }
 
 // Config describes one execution's log.

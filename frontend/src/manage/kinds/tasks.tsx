@@ -9,6 +9,7 @@ import { Chosen } from "../texts/choices";
 import { useT } from "../texts/screens";
 import { action, environment, gistOf, outcome, parameters } from "./actions";
 import { alerts, cycle, identity, remarks } from "./fields";
+import { taskHistory } from "./history";
 
 const actionSections = [section("section.parameters", [parameters]), section("section.outcome", outcome)];
 
@@ -26,6 +27,7 @@ export const taskSections = [
   ]),
   section("section.resources", [...environment, text("agent"), number("priority", { example: "0" }), poolSlots]),
   section("section.alerts", [alerts]),
+  section("section.history", taskHistory),
   remarks,
 ];
 
