@@ -6,6 +6,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"encoding/xml"
 	"io"
 	"net/http"
 	"net/url"
@@ -166,10 +167,33 @@ type ClientInterface interface {
 	// Corresponds with GET /alerts (the `ListAlerts` operationId).
 	ListAlerts(ctx context.Context, params *ListAlertsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ListAttempts List attempts, newest first
+	// ListAttempts List attempts, newest first, or with `after` oldest first
 	//
 	// Corresponds with GET /attempts (the `ListAttempts` operationId).
 	ListAttempts(ctx context.Context, params *ListAttemptsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExportAttempts Write attempts as a CSV, TSV or xlsx file of any length
+	//
+	// Corresponds with GET /attempts/export (the `ExportAttempts` operationId).
+	ExportAttempts(ctx context.Context, params *ExportAttemptsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PurgeAttemptsWithBody Delete the attempts that match a filter, with their logs and events
+	//
+	// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+	PurgeAttemptsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PurgeAttempts Delete the attempts that match a filter, with their logs and events
+	//
+	// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+	PurgeAttempts(ctx context.Context, body PurgeAttemptsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetAttempt Read an attempt
 	//
@@ -525,6 +549,25 @@ type ClientInterface interface {
 	// Corresponds with POST /connections/{id}/test (the `TestConnection` operationId).
 	TestConnection(ctx context.Context, id IDParam, params *TestConnectionParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListDailyLogs List the daily log files of server and runner, newest first
+	//
+	// Exception and debug files are for admins only, here and below.
+	//
+	// Corresponds with GET /daily-logs (the `ListDailyLogs` operationId).
+	ListDailyLogs(ctx context.Context, params *ListDailyLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetDailyLog Read a daily log file, or a range of it
+	//
+	// The answer has the headers of an attempt's log.
+	//
+	// Corresponds with GET /daily-logs/{id} (the `GetDailyLog` operationId).
+	GetDailyLog(ctx context.Context, id IDParam, params *GetDailyLogParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SearchDailyLog Find the lines of a daily log file that hold a text, in either letter case
+	//
+	// Corresponds with GET /daily-logs/{id}/search (the `SearchDailyLog` operationId).
+	SearchDailyLog(ctx context.Context, id IDParam, params *SearchDailyLogParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ApplyDefinitionsWithBody Check definition files and save them, all or nothing
 	//
 	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
@@ -683,6 +726,13 @@ type ClientInterface interface {
 	// Corresponds with GET /forecasts (the `ListForecasts` operationId).
 	ListForecasts(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetMetrics Read metrics in Prometheus's text format
+	//
+	// Also served at /metrics, outside the API's base.
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetMonitor Read the state of a data date
 	//
 	// Corresponds with GET /monitor (the `GetMonitor` operationId).
@@ -840,6 +890,11 @@ type ClientInterface interface {
 	// Corresponds with POST /runs/{id}/tasks/{task}/{action} (the `ControlTask` operationId).
 	ControlTask(ctx context.Context, id RunParam, task string, action TaskAction, body ControlTaskJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListServerStarts List the server's own starts and stops, newest first
+	//
+	// Corresponds with GET /server-starts (the `ListServerStarts` operationId).
+	ListServerStarts(ctx context.Context, params *ListServerStartsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetSettings Read the settings, defaults filled in
 	//
 	// Corresponds with GET /settings (the `GetSettings` operationId).
@@ -859,6 +914,15 @@ type ClientInterface interface {
 	// Corresponds with PUT /settings (the `UpdateSettings` operationId).
 	UpdateSettings(ctx context.Context, body UpdateSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ShowHistoryWithBody Answer JobScheduler's <show_history> command
+	//
+	// Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base. A refused command is an ERROR element in an answer with status 200.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /show-history (the `ShowHistory` operationId).
+	ShowHistoryWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// SendSignalWithBody Start the commands that listen for a signal
 	//
 	// A command whose date has a run already starts no other; that run is returned.
@@ -876,6 +940,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /signals/{name} (the `SendSignal` operationId).
 	SendSignal(ctx context.Context, name string, body SendSignalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetStorage Read how much disk the store and the files take
+	//
+	// Corresponds with GET /storage (the `GetStorage` operationId).
+	GetStorage(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetSystem Read the server's version and condition
 	//
@@ -1005,6 +1074,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with DELETE /tokens/{id} (the `RevokeToken` operationId).
 	RevokeToken(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetTrend Read durations and failures by data date, and the slowest tasks
+	//
+	// Corresponds with GET /trends (the `GetTrend` operationId).
+	GetTrend(ctx context.Context, params *GetTrendParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListUsers List users
 	//
@@ -1308,11 +1382,64 @@ func (c *Client) ListAlerts(ctx context.Context, params *ListAlertsParams, reqEd
 	return c.Client.Do(req)
 }
 
-// ListAttempts List attempts, newest first
+// ListAttempts List attempts, newest first, or with `after` oldest first
 //
 // Corresponds with GET /attempts (the `ListAttempts` operationId).
 func (c *Client) ListAttempts(ctx context.Context, params *ListAttemptsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListAttemptsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExportAttempts Write attempts as a CSV, TSV or xlsx file of any length
+//
+// Corresponds with GET /attempts/export (the `ExportAttempts` operationId).
+func (c *Client) ExportAttempts(ctx context.Context, params *ExportAttemptsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExportAttemptsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PurgeAttemptsWithBody Delete the attempts that match a filter, with their logs and events
+//
+// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+func (c *Client) PurgeAttemptsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPurgeAttemptsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PurgeAttempts Delete the attempts that match a filter, with their logs and events
+//
+// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+func (c *Client) PurgeAttempts(ctx context.Context, body PurgeAttemptsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPurgeAttemptsRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2237,6 +2364,55 @@ func (c *Client) TestConnection(ctx context.Context, id IDParam, params *TestCon
 	return c.Client.Do(req)
 }
 
+// ListDailyLogs List the daily log files of server and runner, newest first
+//
+// Exception and debug files are for admins only, here and below.
+//
+// Corresponds with GET /daily-logs (the `ListDailyLogs` operationId).
+func (c *Client) ListDailyLogs(ctx context.Context, params *ListDailyLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListDailyLogsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetDailyLog Read a daily log file, or a range of it
+//
+// The answer has the headers of an attempt's log.
+//
+// Corresponds with GET /daily-logs/{id} (the `GetDailyLog` operationId).
+func (c *Client) GetDailyLog(ctx context.Context, id IDParam, params *GetDailyLogParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetDailyLogRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SearchDailyLog Find the lines of a daily log file that hold a text, in either letter case
+//
+// Corresponds with GET /daily-logs/{id}/search (the `SearchDailyLog` operationId).
+func (c *Client) SearchDailyLog(ctx context.Context, id IDParam, params *SearchDailyLogParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSearchDailyLogRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ApplyDefinitionsWithBody Check definition files and save them, all or nothing
 //
 // A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
@@ -2625,6 +2801,23 @@ func (c *Client) ControlFile(ctx context.Context, date string, file string, acti
 // Corresponds with GET /forecasts (the `ListForecasts` operationId).
 func (c *Client) ListForecasts(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListForecastsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMetrics Read metrics in Prometheus's text format
+//
+// Also served at /metrics, outside the API's base.
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *Client) GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMetricsRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -3042,6 +3235,21 @@ func (c *Client) ControlTask(ctx context.Context, id RunParam, task string, acti
 	return c.Client.Do(req)
 }
 
+// ListServerStarts List the server's own starts and stops, newest first
+//
+// Corresponds with GET /server-starts (the `ListServerStarts` operationId).
+func (c *Client) ListServerStarts(ctx context.Context, params *ListServerStartsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListServerStartsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetSettings Read the settings, defaults filled in
 //
 // Corresponds with GET /settings (the `GetSettings` operationId).
@@ -3091,6 +3299,25 @@ func (c *Client) UpdateSettings(ctx context.Context, body UpdateSettingsJSONRequ
 	return c.Client.Do(req)
 }
 
+// ShowHistoryWithBody Answer JobScheduler's <show_history> command
+//
+// Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base. A refused command is an ERROR element in an answer with status 200.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /show-history (the `ShowHistory` operationId).
+func (c *Client) ShowHistoryWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewShowHistoryRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // SendSignalWithBody Start the commands that listen for a signal
 //
 // A command whose date has a run already starts no other; that run is returned.
@@ -3119,6 +3346,21 @@ func (c *Client) SendSignalWithBody(ctx context.Context, name string, contentTyp
 // Corresponds with POST /signals/{name} (the `SendSignal` operationId).
 func (c *Client) SendSignal(ctx context.Context, name string, body SendSignalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSendSignalRequest(c.Server, name, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetStorage Read how much disk the store and the files take
+//
+// Corresponds with GET /storage (the `GetStorage` operationId).
+func (c *Client) GetStorage(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetStorageRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -3458,6 +3700,21 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 // Corresponds with DELETE /tokens/{id} (the `RevokeToken` operationId).
 func (c *Client) RevokeToken(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRevokeTokenRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetTrend Read durations and failures by data date, and the slowest tasks
+//
+// Corresponds with GET /trends (the `GetTrend` operationId).
+func (c *Client) GetTrend(ctx context.Context, params *GetTrendParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetTrendRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -4261,6 +4518,30 @@ func NewListAttemptsRequest(server string, params *ListAttemptsParams) (*http.Re
 
 		}
 
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.State != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "state", *params.State, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -4321,6 +4602,54 @@ func NewListAttemptsRequest(server string, params *ListAttemptsParams) (*http.Re
 
 		}
 
+		if params.Output != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "output", *params.Output, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Before != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", *params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Logs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "logs", *params.Logs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Cursor != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -4355,6 +4684,316 @@ func NewListAttemptsRequest(server string, params *ListAttemptsParams) (*http.Re
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewExportAttemptsRequest constructs an http.Request for the ExportAttempts method
+func NewExportAttemptsRequest(server string, params *ExportAttemptsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/attempts/export"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Run != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "run", *params.Run, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Command != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "command", *params.Command, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Task != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "task", *params.Task, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Date != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "date", *params.Date, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.State != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "state", *params.State, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cause != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cause", *params.Cause, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Warning != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "warning", *params.Warning, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartedFrom != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "started_from", *params.StartedFrom, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartedBefore != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "started_before", *params.StartedBefore, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Output != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "output", *params.Output, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Before != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", *params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Logs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "logs", *params.Logs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Format != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "format", *params.Format, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Columns != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "columns", *params.Columns, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Bom != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "bom", *params.Bom, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPurgeAttemptsRequest calls the generic PurgeAttempts builder with application/json body
+func NewPurgeAttemptsRequest(server string, body PurgeAttemptsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPurgeAttemptsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewPurgeAttemptsRequestWithBody constructs an http.Request for the PurgeAttempts method, with any body, and a specified content type
+func NewPurgeAttemptsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/attempts/purge"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -6531,6 +7170,250 @@ func NewTestConnectionRequest(server string, id IDParam, params *TestConnectionP
 	return req, nil
 }
 
+// NewListDailyLogsRequest constructs an http.Request for the ListDailyLogs method
+func NewListDailyLogsRequest(server string, params *ListDailyLogsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/daily-logs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetDailyLogRequest constructs an http.Request for the GetDailyLog method
+func NewGetDailyLogRequest(server string, id IDParam, params *GetDailyLogParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/daily-logs/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Offset != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "offset", *params.Offset, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Length != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "length", *params.Length, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Tail != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "tail", *params.Tail, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Download != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "download", *params.Download, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSearchDailyLogRequest constructs an http.Request for the SearchDailyLog method
+func NewSearchDailyLogRequest(server string, id IDParam, params *SearchDailyLogParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/daily-logs/" + pathParam0 + "/search"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewApplyDefinitionsRequest calls the generic ApplyDefinitions builder with application/json body
 func NewApplyDefinitionsRequest(server string, body ApplyDefinitionsJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -7359,6 +8242,33 @@ func NewListForecastsRequest(server string) (*http.Request, error) {
 	}
 
 	operationPath := "/forecasts"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetMetricsRequest constructs an http.Request for the GetMetrics method
+func NewGetMetricsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/metrics"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -8446,6 +9356,72 @@ func NewControlTaskRequestWithBody(server string, id RunParam, task string, acti
 	return req, nil
 }
 
+// NewListServerStartsRequest constructs an http.Request for the ListServerStarts method
+func NewListServerStartsRequest(server string, params *ListServerStartsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/server-starts"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetSettingsRequest constructs an http.Request for the GetSettings method
 func NewGetSettingsRequest(server string) (*http.Request, error) {
 	var err error
@@ -8513,6 +9489,35 @@ func NewUpdateSettingsRequestWithBody(server string, contentType string, body io
 	return req, nil
 }
 
+// NewShowHistoryRequestWithBody constructs an http.Request for the ShowHistory method, with any body, and a specified content type
+func NewShowHistoryRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/show-history"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewSendSignalRequest calls the generic SendSignal builder with application/json body
 func NewSendSignalRequest(server string, name string, body SendSignalJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -8556,6 +9561,33 @@ func NewSendSignalRequestWithBody(server string, name string, contentType string
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetStorageRequest constructs an http.Request for the GetStorage method
+func NewGetStorageRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/storage"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -9349,6 +10381,96 @@ func NewRevokeTokenRequest(server string, id string) (*http.Request, error) {
 	}
 
 	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetTrendRequest constructs an http.Request for the GetTrend method
+func NewGetTrendRequest(server string, params *GetTrendParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/trends"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Command != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "command", *params.Command, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Task != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "task", *params.Task, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -10168,12 +11290,37 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /alerts (the `ListAlerts` operationId).
 	ListAlertsWithResponse(ctx context.Context, params *ListAlertsParams, reqEditors ...RequestEditorFn) (*ListAlertsReply, error)
 
-	// ListAttemptsWithResponse List attempts, newest first
+	// ListAttemptsWithResponse List attempts, newest first, or with `after` oldest first
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /attempts (the `ListAttempts` operationId).
 	ListAttemptsWithResponse(ctx context.Context, params *ListAttemptsParams, reqEditors ...RequestEditorFn) (*ListAttemptsReply, error)
+
+	// ExportAttemptsWithResponse Write attempts as a CSV, TSV or xlsx file of any length
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /attempts/export (the `ExportAttempts` operationId).
+	ExportAttemptsWithResponse(ctx context.Context, params *ExportAttemptsParams, reqEditors ...RequestEditorFn) (*ExportAttemptsReply, error)
+
+	// PurgeAttemptsWithBodyWithResponse Delete the attempts that match a filter, with their logs and events
+	//
+	// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+	PurgeAttemptsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PurgeAttemptsReply, error)
+
+	// PurgeAttemptsWithResponse Delete the attempts that match a filter, with their logs and events
+	//
+	// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+	PurgeAttemptsWithResponse(ctx context.Context, body PurgeAttemptsJSONRequestBody, reqEditors ...RequestEditorFn) (*PurgeAttemptsReply, error)
 
 	// GetAttemptWithResponse Read an attempt
 	//
@@ -10577,6 +11724,31 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /connections/{id}/test (the `TestConnection` operationId).
 	TestConnectionWithResponse(ctx context.Context, id IDParam, params *TestConnectionParams, reqEditors ...RequestEditorFn) (*TestConnectionReply, error)
 
+	// ListDailyLogsWithResponse List the daily log files of server and runner, newest first
+	//
+	// Exception and debug files are for admins only, here and below.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /daily-logs (the `ListDailyLogs` operationId).
+	ListDailyLogsWithResponse(ctx context.Context, params *ListDailyLogsParams, reqEditors ...RequestEditorFn) (*ListDailyLogsReply, error)
+
+	// GetDailyLogWithResponse Read a daily log file, or a range of it
+	//
+	// The answer has the headers of an attempt's log.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /daily-logs/{id} (the `GetDailyLog` operationId).
+	GetDailyLogWithResponse(ctx context.Context, id IDParam, params *GetDailyLogParams, reqEditors ...RequestEditorFn) (*GetDailyLogReply, error)
+
+	// SearchDailyLogWithResponse Find the lines of a daily log file that hold a text, in either letter case
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /daily-logs/{id}/search (the `SearchDailyLog` operationId).
+	SearchDailyLogWithResponse(ctx context.Context, id IDParam, params *SearchDailyLogParams, reqEditors ...RequestEditorFn) (*SearchDailyLogReply, error)
+
 	// ApplyDefinitionsWithBodyWithResponse Check definition files and save them, all or nothing
 	//
 	// A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
@@ -10750,6 +11922,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /forecasts (the `ListForecasts` operationId).
 	ListForecastsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListForecastsReply, error)
+
+	// GetMetricsWithResponse Read metrics in Prometheus's text format
+	//
+	// Also served at /metrics, outside the API's base.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetricsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMetricsReply, error)
 
 	// GetMonitorWithResponse Read the state of a data date
 	//
@@ -10926,6 +12107,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /runs/{id}/tasks/{task}/{action} (the `ControlTask` operationId).
 	ControlTaskWithResponse(ctx context.Context, id RunParam, task string, action TaskAction, body ControlTaskJSONRequestBody, reqEditors ...RequestEditorFn) (*ControlTaskReply, error)
 
+	// ListServerStartsWithResponse List the server's own starts and stops, newest first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /server-starts (the `ListServerStarts` operationId).
+	ListServerStartsWithResponse(ctx context.Context, params *ListServerStartsParams, reqEditors ...RequestEditorFn) (*ListServerStartsReply, error)
+
 	// GetSettingsWithResponse Read the settings, defaults filled in
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -10947,6 +12135,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /settings (the `UpdateSettings` operationId).
 	UpdateSettingsWithResponse(ctx context.Context, body UpdateSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateSettingsReply, error)
 
+	// ShowHistoryWithBodyWithResponse Answer JobScheduler's <show_history> command
+	//
+	// Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base. A refused command is an ERROR element in an answer with status 200.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /show-history (the `ShowHistory` operationId).
+	ShowHistoryWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ShowHistoryReply, error)
+
 	// SendSignalWithBodyWithResponse Start the commands that listen for a signal
 	//
 	// A command whose date has a run already starts no other; that run is returned.
@@ -10964,6 +12161,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /signals/{name} (the `SendSignal` operationId).
 	SendSignalWithResponse(ctx context.Context, name string, body SendSignalJSONRequestBody, reqEditors ...RequestEditorFn) (*SendSignalReply, error)
+
+	// GetStorageWithResponse Read how much disk the store and the files take
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /storage (the `GetStorage` operationId).
+	GetStorageWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStorageReply, error)
 
 	// GetSystemWithResponse Read the server's version and condition
 	//
@@ -11111,6 +12315,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with DELETE /tokens/{id} (the `RevokeToken` operationId).
 	RevokeTokenWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*RevokeTokenReply, error)
+
+	// GetTrendWithResponse Read durations and failures by data date, and the slowest tasks
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /trends (the `GetTrend` operationId).
+	GetTrendWithResponse(ctx context.Context, params *GetTrendParams, reqEditors ...RequestEditorFn) (*GetTrendReply, error)
 
 	// ListUsersWithResponse List users
 	//
@@ -11648,6 +12859,95 @@ func (r ListAttemptsReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListAttemptsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ExportAttemptsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ExportAttemptsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExportAttemptsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExportAttemptsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExportAttemptsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExportAttemptsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PurgeAttemptsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Purged
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PurgeAttemptsReply) GetJSON200() *Purged {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PurgeAttemptsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PurgeAttemptsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PurgeAttemptsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PurgeAttemptsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PurgeAttemptsReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -13527,6 +14827,143 @@ func (r TestConnectionReply) ContentType() string {
 	return ""
 }
 
+type ListDailyLogsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DailyLogPage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListDailyLogsReply) GetJSON200() *DailyLogPage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListDailyLogsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListDailyLogsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListDailyLogsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListDailyLogsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListDailyLogsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetDailyLogReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetDailyLogReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetDailyLogReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetDailyLogReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetDailyLogReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetDailyLogReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SearchDailyLogReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *LogMatchPage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SearchDailyLogReply) GetJSON200() *LogMatchPage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SearchDailyLogReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SearchDailyLogReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SearchDailyLogReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SearchDailyLogReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SearchDailyLogReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ApplyDefinitionsReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -14261,6 +15698,47 @@ func (r ListForecastsReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListForecastsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetMetricsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetMetricsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMetricsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMetricsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMetricsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMetricsReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15076,6 +16554,54 @@ func (r ControlTaskReply) ContentType() string {
 	return ""
 }
 
+type ListServerStartsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ServerStartPage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListServerStartsReply) GetJSON200() *ServerStartPage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListServerStartsReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListServerStartsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListServerStartsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListServerStartsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListServerStartsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetSettingsReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -15172,6 +16698,54 @@ func (r UpdateSettingsReply) ContentType() string {
 	return ""
 }
 
+type ShowHistoryReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// XML200 the response for an HTTP 200 `application/xml` response
+	XML200 *string
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetXML200 returns the response for an HTTP 200 `application/xml` response
+func (r ShowHistoryReply) GetXML200() *string {
+	return r.XML200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ShowHistoryReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ShowHistoryReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ShowHistoryReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ShowHistoryReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ShowHistoryReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type SendSignalReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -15214,6 +16788,54 @@ func (r SendSignalReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SendSignalReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetStorageReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Storage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetStorageReply) GetJSON200() *Storage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetStorageReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetStorageReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetStorageReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetStorageReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetStorageReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15913,6 +17535,54 @@ func (r RevokeTokenReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r RevokeTokenReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetTrendReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Trend
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetTrendReply) GetJSON200() *Trend {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetTrendReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetTrendReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetTrendReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetTrendReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetTrendReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -16685,7 +18355,7 @@ func (c *ClientWithResponses) ListAlertsWithResponse(ctx context.Context, params
 	return ParseListAlertsReply(rsp)
 }
 
-// ListAttemptsWithResponse List attempts, newest first
+// ListAttemptsWithResponse List attempts, newest first, or with `after` oldest first
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -16696,6 +18366,49 @@ func (c *ClientWithResponses) ListAttemptsWithResponse(ctx context.Context, para
 		return nil, err
 	}
 	return ParseListAttemptsReply(rsp)
+}
+
+// ExportAttemptsWithResponse Write attempts as a CSV, TSV or xlsx file of any length
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /attempts/export (the `ExportAttempts` operationId).
+func (c *ClientWithResponses) ExportAttemptsWithResponse(ctx context.Context, params *ExportAttemptsParams, reqEditors ...RequestEditorFn) (*ExportAttemptsReply, error) {
+	rsp, err := c.ExportAttempts(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExportAttemptsReply(rsp)
+}
+
+// PurgeAttemptsWithBodyWithResponse Delete the attempts that match a filter, with their logs and events
+//
+// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+func (c *ClientWithResponses) PurgeAttemptsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PurgeAttemptsReply, error) {
+	rsp, err := c.PurgeAttemptsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePurgeAttemptsReply(rsp)
+}
+
+// PurgeAttemptsWithResponse Delete the attempts that match a filter, with their logs and events
+//
+// Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /attempts/purge (the `PurgeAttempts` operationId).
+func (c *ClientWithResponses) PurgeAttemptsWithResponse(ctx context.Context, body PurgeAttemptsJSONRequestBody, reqEditors ...RequestEditorFn) (*PurgeAttemptsReply, error) {
+	rsp, err := c.PurgeAttempts(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePurgeAttemptsReply(rsp)
 }
 
 // GetAttemptWithResponse Read an attempt
@@ -17436,6 +19149,49 @@ func (c *ClientWithResponses) TestConnectionWithResponse(ctx context.Context, id
 	return ParseTestConnectionReply(rsp)
 }
 
+// ListDailyLogsWithResponse List the daily log files of server and runner, newest first
+//
+// Exception and debug files are for admins only, here and below.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /daily-logs (the `ListDailyLogs` operationId).
+func (c *ClientWithResponses) ListDailyLogsWithResponse(ctx context.Context, params *ListDailyLogsParams, reqEditors ...RequestEditorFn) (*ListDailyLogsReply, error) {
+	rsp, err := c.ListDailyLogs(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListDailyLogsReply(rsp)
+}
+
+// GetDailyLogWithResponse Read a daily log file, or a range of it
+//
+// The answer has the headers of an attempt's log.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /daily-logs/{id} (the `GetDailyLog` operationId).
+func (c *ClientWithResponses) GetDailyLogWithResponse(ctx context.Context, id IDParam, params *GetDailyLogParams, reqEditors ...RequestEditorFn) (*GetDailyLogReply, error) {
+	rsp, err := c.GetDailyLog(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetDailyLogReply(rsp)
+}
+
+// SearchDailyLogWithResponse Find the lines of a daily log file that hold a text, in either letter case
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /daily-logs/{id}/search (the `SearchDailyLog` operationId).
+func (c *ClientWithResponses) SearchDailyLogWithResponse(ctx context.Context, id IDParam, params *SearchDailyLogParams, reqEditors ...RequestEditorFn) (*SearchDailyLogReply, error) {
+	rsp, err := c.SearchDailyLog(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSearchDailyLogReply(rsp)
+}
+
 // ApplyDefinitionsWithBodyWithResponse Check definition files and save them, all or nothing
 //
 // A 400 lists every fault with its file and line. JCI files and job sheets are taken as they are. Changing connections or channels needs the admin role.
@@ -17752,6 +19508,21 @@ func (c *ClientWithResponses) ListForecastsWithResponse(ctx context.Context, req
 		return nil, err
 	}
 	return ParseListForecastsReply(rsp)
+}
+
+// GetMetricsWithResponse Read metrics in Prometheus's text format
+//
+// Also served at /metrics, outside the API's base.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *ClientWithResponses) GetMetricsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMetricsReply, error) {
+	rsp, err := c.GetMetrics(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMetricsReply(rsp)
 }
 
 // GetMonitorWithResponse Read the state of a data date
@@ -18079,6 +19850,19 @@ func (c *ClientWithResponses) ControlTaskWithResponse(ctx context.Context, id Ru
 	return ParseControlTaskReply(rsp)
 }
 
+// ListServerStartsWithResponse List the server's own starts and stops, newest first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /server-starts (the `ListServerStarts` operationId).
+func (c *ClientWithResponses) ListServerStartsWithResponse(ctx context.Context, params *ListServerStartsParams, reqEditors ...RequestEditorFn) (*ListServerStartsReply, error) {
+	rsp, err := c.ListServerStarts(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListServerStartsReply(rsp)
+}
+
 // GetSettingsWithResponse Read the settings, defaults filled in
 //
 // Returns a wrapper object for the known response body format(s).
@@ -18118,6 +19902,21 @@ func (c *ClientWithResponses) UpdateSettingsWithResponse(ctx context.Context, bo
 	return ParseUpdateSettingsReply(rsp)
 }
 
+// ShowHistoryWithBodyWithResponse Answer JobScheduler's <show_history> command
+//
+// Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base. A refused command is an ERROR element in an answer with status 200.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /show-history (the `ShowHistory` operationId).
+func (c *ClientWithResponses) ShowHistoryWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ShowHistoryReply, error) {
+	rsp, err := c.ShowHistoryWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseShowHistoryReply(rsp)
+}
+
 // SendSignalWithBodyWithResponse Start the commands that listen for a signal
 //
 // A command whose date has a run already starts no other; that run is returned.
@@ -18146,6 +19945,19 @@ func (c *ClientWithResponses) SendSignalWithResponse(ctx context.Context, name s
 		return nil, err
 	}
 	return ParseSendSignalReply(rsp)
+}
+
+// GetStorageWithResponse Read how much disk the store and the files take
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /storage (the `GetStorage` operationId).
+func (c *ClientWithResponses) GetStorageWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStorageReply, error) {
+	rsp, err := c.GetStorage(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetStorageReply(rsp)
 }
 
 // GetSystemWithResponse Read the server's version and condition
@@ -18419,6 +20231,19 @@ func (c *ClientWithResponses) RevokeTokenWithResponse(ctx context.Context, id st
 		return nil, err
 	}
 	return ParseRevokeTokenReply(rsp)
+}
+
+// GetTrendWithResponse Read durations and failures by data date, and the slowest tasks
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /trends (the `GetTrend` operationId).
+func (c *ClientWithResponses) GetTrendWithResponse(ctx context.Context, params *GetTrendParams, reqEditors ...RequestEditorFn) (*GetTrendReply, error) {
+	rsp, err := c.GetTrend(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetTrendReply(rsp)
 }
 
 // ListUsersWithResponse List users
@@ -18918,6 +20743,65 @@ func ParseListAttemptsReply(rsp *http.Response) (*ListAttemptsReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest AttemptPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseExportAttemptsReply parses an HTTP response from a ExportAttemptsWithResponse call
+func ParseExportAttemptsReply(rsp *http.Response) (*ExportAttemptsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExportAttemptsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePurgeAttemptsReply parses an HTTP response from a PurgeAttemptsWithResponse call
+func ParsePurgeAttemptsReply(rsp *http.Response) (*PurgeAttemptsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PurgeAttemptsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Purged
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -20247,6 +22131,98 @@ func ParseTestConnectionReply(rsp *http.Response) (*TestConnectionReply, error) 
 	return response, nil
 }
 
+// ParseListDailyLogsReply parses an HTTP response from a ListDailyLogsWithResponse call
+func ParseListDailyLogsReply(rsp *http.Response) (*ListDailyLogsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListDailyLogsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DailyLogPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetDailyLogReply parses an HTTP response from a GetDailyLogWithResponse call
+func ParseGetDailyLogReply(rsp *http.Response) (*GetDailyLogReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetDailyLogReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSearchDailyLogReply parses an HTTP response from a SearchDailyLogWithResponse call
+func ParseSearchDailyLogReply(rsp *http.Response) (*SearchDailyLogReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SearchDailyLogReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest LogMatchPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseApplyDefinitionsReply parses an HTTP response from a ApplyDefinitionsWithResponse call
 func ParseApplyDefinitionsReply(rsp *http.Response) (*ApplyDefinitionsReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -20738,6 +22714,32 @@ func ParseListForecastsReply(rsp *http.Response) (*ListForecastsReply, error) {
 		}
 		response.JSON200 = &dest
 
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetMetricsReply parses an HTTP response from a GetMetricsWithResponse call
+func ParseGetMetricsReply(rsp *http.Response) (*GetMetricsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMetricsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -21307,6 +23309,39 @@ func ParseControlTaskReply(rsp *http.Response) (*ControlTaskReply, error) {
 	return response, nil
 }
 
+// ParseListServerStartsReply parses an HTTP response from a ListServerStartsWithResponse call
+func ParseListServerStartsReply(rsp *http.Response) (*ListServerStartsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListServerStartsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ServerStartPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetSettingsReply parses an HTTP response from a GetSettingsWithResponse call
 func ParseGetSettingsReply(rsp *http.Response) (*GetSettingsReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -21373,6 +23408,39 @@ func ParseUpdateSettingsReply(rsp *http.Response) (*UpdateSettingsReply, error) 
 	return response, nil
 }
 
+// ParseShowHistoryReply parses an HTTP response from a ShowHistoryWithResponse call
+func ParseShowHistoryReply(rsp *http.Response) (*ShowHistoryReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ShowHistoryReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "xml") && rsp.StatusCode == 200:
+		var dest string
+		if err := xml.Unmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.XML200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseSendSignalReply parses an HTTP response from a SendSignalWithResponse call
 func ParseSendSignalReply(rsp *http.Response) (*SendSignalReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -21389,6 +23457,39 @@ func ParseSendSignalReply(rsp *http.Response) (*SendSignalReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest RunPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetStorageReply parses an HTTP response from a GetStorageWithResponse call
+func ParseGetStorageReply(rsp *http.Response) (*GetStorageReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetStorageReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Storage
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -21876,6 +23977,39 @@ func ParseRevokeTokenReply(rsp *http.Response) (*RevokeTokenReply, error) {
 	switch {
 	case rsp.StatusCode == 204:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetTrendReply parses an HTTP response from a GetTrendWithResponse call
+func ParseGetTrendReply(rsp *http.Response) (*GetTrendReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetTrendReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Trend
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Problem

@@ -43,9 +43,15 @@ type ServerInterface interface {
 	// ListAlerts List alerts with their delivery state, newest first
 	// (GET /alerts)
 	ListAlerts(ctx echo.Context, params ListAlertsParams) error
-	// ListAttempts List attempts, newest first
+	// ListAttempts List attempts, newest first, or with `after` oldest first
 	// (GET /attempts)
 	ListAttempts(ctx echo.Context, params ListAttemptsParams) error
+	// ExportAttempts Write attempts as a CSV, TSV or xlsx file of any length
+	// (GET /attempts/export)
+	ExportAttempts(ctx echo.Context, params ExportAttemptsParams) error
+	// PurgeAttempts Delete the attempts that match a filter, with their logs and events
+	// (POST /attempts/purge)
+	PurgeAttempts(ctx echo.Context) error
 	// GetAttempt Read an attempt
 	// (GET /attempts/{id})
 	GetAttempt(ctx echo.Context, id NumberParam) error
@@ -166,6 +172,15 @@ type ServerInterface interface {
 	// TestConnection Log on with a connection, from the runner
 	// (POST /connections/{id}/test)
 	TestConnection(ctx echo.Context, id IDParam, params TestConnectionParams) error
+	// ListDailyLogs List the daily log files of server and runner, newest first
+	// (GET /daily-logs)
+	ListDailyLogs(ctx echo.Context, params ListDailyLogsParams) error
+	// GetDailyLog Read a daily log file, or a range of it
+	// (GET /daily-logs/{id})
+	GetDailyLog(ctx echo.Context, id IDParam, params GetDailyLogParams) error
+	// SearchDailyLog Find the lines of a daily log file that hold a text, in either letter case
+	// (GET /daily-logs/{id}/search)
+	SearchDailyLog(ctx echo.Context, id IDParam, params SearchDailyLogParams) error
 	// ApplyDefinitions Check definition files and save them, all or nothing
 	// (POST /definitions/apply)
 	ApplyDefinitions(ctx echo.Context) error
@@ -214,6 +229,9 @@ type ServerInterface interface {
 	// ListForecasts Predict the runs that are unfinished or expected soon, without their critical paths
 	// (GET /forecasts)
 	ListForecasts(ctx echo.Context) error
+	// GetMetrics Read metrics in Prometheus's text format
+	// (GET /metrics)
+	GetMetrics(ctx echo.Context) error
 	// GetMonitor Read the state of a data date
 	// (GET /monitor)
 	GetMonitor(ctx echo.Context, params GetMonitorParams) error
@@ -265,15 +283,24 @@ type ServerInterface interface {
 	// ControlTask Hold, release, skip, force, stop or rerun a task
 	// (POST /runs/{id}/tasks/{task}/{action})
 	ControlTask(ctx echo.Context, id RunParam, task string, action TaskAction) error
+	// ListServerStarts List the server's own starts and stops, newest first
+	// (GET /server-starts)
+	ListServerStarts(ctx echo.Context, params ListServerStartsParams) error
 	// GetSettings Read the settings, defaults filled in
 	// (GET /settings)
 	GetSettings(ctx echo.Context) error
 	// UpdateSettings Change settings; those left out stay as they are
 	// (PUT /settings)
 	UpdateSettings(ctx echo.Context) error
+	// ShowHistory Answer JobScheduler's <show_history> command
+	// (POST /show-history)
+	ShowHistory(ctx echo.Context) error
 	// SendSignal Start the commands that listen for a signal
 	// (POST /signals/{name})
 	SendSignal(ctx echo.Context, name string) error
+	// GetStorage Read how much disk the store and the files take
+	// (GET /storage)
+	GetStorage(ctx echo.Context) error
 	// GetSystem Read the server's version and condition
 	// (GET /system)
 	GetSystem(ctx echo.Context) error
@@ -319,6 +346,9 @@ type ServerInterface interface {
 	// RevokeToken Revoke an API token
 	// (DELETE /tokens/{id})
 	RevokeToken(ctx echo.Context, id string) error
+	// GetTrend Read durations and failures by data date, and the slowest tasks
+	// (GET /trends)
+	GetTrend(ctx echo.Context, params GetTrendParams) error
 	// ListUsers List users
 	// (GET /users)
 	ListUsers(ctx echo.Context, params ListUsersParams) error
@@ -561,6 +591,20 @@ func (w *ServerInterfaceWrapper) ListAttempts(ctx echo.Context) error {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter date: %s", err))
 	}
 
+	// ------------- Optional query parameter "from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", ctx.QueryParams(), &params.From, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter from: %s", err))
+	}
+
+	// ------------- Optional query parameter "to" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", ctx.QueryParams(), &params.To, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter to: %s", err))
+	}
+
 	// ------------- Optional query parameter "state" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "state", ctx.QueryParams(), &params.State, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
@@ -596,6 +640,34 @@ func (w *ServerInterfaceWrapper) ListAttempts(ctx echo.Context) error {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter started_before: %s", err))
 	}
 
+	// ------------- Optional query parameter "output" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "output", ctx.QueryParams(), &params.Output, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter output: %s", err))
+	}
+
+	// ------------- Optional query parameter "after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "after", ctx.QueryParams(), &params.After, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter after: %s", err))
+	}
+
+	// ------------- Optional query parameter "before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", ctx.QueryParams(), &params.Before, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter before: %s", err))
+	}
+
+	// ------------- Optional query parameter "logs" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "logs", ctx.QueryParams(), &params.Logs, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter logs: %s", err))
+	}
+
 	// ------------- Optional query parameter "cursor" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
@@ -612,6 +684,159 @@ func (w *ServerInterfaceWrapper) ListAttempts(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ListAttempts(ctx, params)
+	return err
+}
+
+// ExportAttempts converts echo context to params.
+func (w *ServerInterfaceWrapper) ExportAttempts(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ExportAttemptsParams
+	// ------------- Optional query parameter "run" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "run", ctx.QueryParams(), &params.Run, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter run: %s", err))
+	}
+
+	// ------------- Optional query parameter "command" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "command", ctx.QueryParams(), &params.Command, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter command: %s", err))
+	}
+
+	// ------------- Optional query parameter "task" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "task", ctx.QueryParams(), &params.Task, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter task: %s", err))
+	}
+
+	// ------------- Optional query parameter "date" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "date", ctx.QueryParams(), &params.Date, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter date: %s", err))
+	}
+
+	// ------------- Optional query parameter "from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", ctx.QueryParams(), &params.From, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter from: %s", err))
+	}
+
+	// ------------- Optional query parameter "to" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", ctx.QueryParams(), &params.To, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter to: %s", err))
+	}
+
+	// ------------- Optional query parameter "state" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "state", ctx.QueryParams(), &params.State, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter state: %s", err))
+	}
+
+	// ------------- Optional query parameter "cause" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cause", ctx.QueryParams(), &params.Cause, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cause: %s", err))
+	}
+
+	// ------------- Optional query parameter "warning" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "warning", ctx.QueryParams(), &params.Warning, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter warning: %s", err))
+	}
+
+	// ------------- Optional query parameter "started_from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "started_from", ctx.QueryParams(), &params.StartedFrom, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter started_from: %s", err))
+	}
+
+	// ------------- Optional query parameter "started_before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "started_before", ctx.QueryParams(), &params.StartedBefore, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter started_before: %s", err))
+	}
+
+	// ------------- Optional query parameter "output" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "output", ctx.QueryParams(), &params.Output, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter output: %s", err))
+	}
+
+	// ------------- Optional query parameter "after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "after", ctx.QueryParams(), &params.After, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter after: %s", err))
+	}
+
+	// ------------- Optional query parameter "before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", ctx.QueryParams(), &params.Before, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter before: %s", err))
+	}
+
+	// ------------- Optional query parameter "logs" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "logs", ctx.QueryParams(), &params.Logs, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter logs: %s", err))
+	}
+
+	// ------------- Optional query parameter "format" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "format", ctx.QueryParams(), &params.Format, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter format: %s", err))
+	}
+
+	// ------------- Optional query parameter "columns" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "columns", ctx.QueryParams(), &params.Columns, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter columns: %s", err))
+	}
+
+	// ------------- Optional query parameter "bom" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "bom", ctx.QueryParams(), &params.Bom, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter bom: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ExportAttempts(ctx, params)
+	return err
+}
+
+// PurgeAttempts converts echo context to params.
+func (w *ServerInterfaceWrapper) PurgeAttempts(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.PurgeAttempts(ctx)
 	return err
 }
 
@@ -1459,6 +1684,116 @@ func (w *ServerInterfaceWrapper) TestConnection(ctx echo.Context) error {
 	return err
 }
 
+// ListDailyLogs converts echo context to params.
+func (w *ServerInterfaceWrapper) ListDailyLogs(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListDailyLogsParams
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListDailyLogs(ctx, params)
+	return err
+}
+
+// GetDailyLog converts echo context to params.
+func (w *ServerInterfaceWrapper) GetDailyLog(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id IDParam
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetDailyLogParams
+	// ------------- Optional query parameter "offset" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "offset", ctx.QueryParams(), &params.Offset, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter offset: %s", err))
+	}
+
+	// ------------- Optional query parameter "length" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "length", ctx.QueryParams(), &params.Length, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter length: %s", err))
+	}
+
+	// ------------- Optional query parameter "tail" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "tail", ctx.QueryParams(), &params.Tail, runtime.BindQueryParameterOptions{Type: "integer", Format: "int64"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter tail: %s", err))
+	}
+
+	// ------------- Optional query parameter "download" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "download", ctx.QueryParams(), &params.Download, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter download: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetDailyLog(ctx, id, params)
+	return err
+}
+
+// SearchDailyLog converts echo context to params.
+func (w *ServerInterfaceWrapper) SearchDailyLog(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id IDParam
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SearchDailyLogParams
+	// ------------- Required query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "q", ctx.QueryParams(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter q: %s", err))
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.SearchDailyLog(ctx, id, params)
+	return err
+}
+
 // ApplyDefinitions converts echo context to params.
 func (w *ServerInterfaceWrapper) ApplyDefinitions(ctx echo.Context) error {
 	var err error
@@ -1766,6 +2101,15 @@ func (w *ServerInterfaceWrapper) ListForecasts(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ListForecasts(ctx)
+	return err
+}
+
+// GetMetrics converts echo context to params.
+func (w *ServerInterfaceWrapper) GetMetrics(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetMetrics(ctx)
 	return err
 }
 
@@ -2201,6 +2545,31 @@ func (w *ServerInterfaceWrapper) ControlTask(ctx echo.Context) error {
 	return err
 }
 
+// ListServerStarts converts echo context to params.
+func (w *ServerInterfaceWrapper) ListServerStarts(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListServerStartsParams
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", ctx.QueryParams(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter cursor: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListServerStarts(ctx, params)
+	return err
+}
+
 // GetSettings converts echo context to params.
 func (w *ServerInterfaceWrapper) GetSettings(ctx echo.Context) error {
 	var err error
@@ -2219,6 +2588,15 @@ func (w *ServerInterfaceWrapper) UpdateSettings(ctx echo.Context) error {
 	return err
 }
 
+// ShowHistory converts echo context to params.
+func (w *ServerInterfaceWrapper) ShowHistory(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ShowHistory(ctx)
+	return err
+}
+
 // SendSignal converts echo context to params.
 func (w *ServerInterfaceWrapper) SendSignal(ctx echo.Context) error {
 	var err error
@@ -2232,6 +2610,15 @@ func (w *ServerInterfaceWrapper) SendSignal(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.SendSignal(ctx, name)
+	return err
+}
+
+// GetStorage converts echo context to params.
+func (w *ServerInterfaceWrapper) GetStorage(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetStorage(ctx)
 	return err
 }
 
@@ -2547,6 +2934,45 @@ func (w *ServerInterfaceWrapper) RevokeToken(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.RevokeToken(ctx, id)
+	return err
+}
+
+// GetTrend converts echo context to params.
+func (w *ServerInterfaceWrapper) GetTrend(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetTrendParams
+	// ------------- Optional query parameter "command" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "command", ctx.QueryParams(), &params.Command, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter command: %s", err))
+	}
+
+	// ------------- Optional query parameter "task" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "task", ctx.QueryParams(), &params.Task, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter task: %s", err))
+	}
+
+	// ------------- Optional query parameter "from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", ctx.QueryParams(), &params.From, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter from: %s", err))
+	}
+
+	// ------------- Optional query parameter "to" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", ctx.QueryParams(), &params.To, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter to: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetTrend(ctx, params)
 	return err
 }
 
@@ -2899,6 +3325,8 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/alarms/acknowledge", wrapper.AcknowledgeAlarms, options.OperationMiddlewares["acknowledgeAlarms"]...)
 	router.GET(options.BaseURL+"/alerts", wrapper.ListAlerts, options.OperationMiddlewares["listAlerts"]...)
 	router.GET(options.BaseURL+"/attempts", wrapper.ListAttempts, options.OperationMiddlewares["listAttempts"]...)
+	router.GET(options.BaseURL+"/attempts/export", wrapper.ExportAttempts, options.OperationMiddlewares["exportAttempts"]...)
+	router.POST(options.BaseURL+"/attempts/purge", wrapper.PurgeAttempts, options.OperationMiddlewares["purgeAttempts"]...)
 	router.GET(options.BaseURL+"/attempts/:id", wrapper.GetAttempt, options.OperationMiddlewares["getAttempt"]...)
 	router.GET(options.BaseURL+"/attempts/:id/log", wrapper.GetLog, options.OperationMiddlewares["getLog"]...)
 	router.GET(options.BaseURL+"/attempts/:id/log/search", wrapper.SearchLog, options.OperationMiddlewares["searchLog"]...)
@@ -2939,6 +3367,9 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/connections/:id", wrapper.GetConnection, options.OperationMiddlewares["getConnection"]...)
 	router.PUT(options.BaseURL+"/connections/:id", wrapper.UpdateConnection, options.OperationMiddlewares["updateConnection"]...)
 	router.POST(options.BaseURL+"/connections/:id/test", wrapper.TestConnection, options.OperationMiddlewares["testConnection"]...)
+	router.GET(options.BaseURL+"/daily-logs", wrapper.ListDailyLogs, options.OperationMiddlewares["listDailyLogs"]...)
+	router.GET(options.BaseURL+"/daily-logs/:id", wrapper.GetDailyLog, options.OperationMiddlewares["getDailyLog"]...)
+	router.GET(options.BaseURL+"/daily-logs/:id/search", wrapper.SearchDailyLog, options.OperationMiddlewares["searchDailyLog"]...)
 	router.POST(options.BaseURL+"/definitions/apply", wrapper.ApplyDefinitions, options.OperationMiddlewares["applyDefinitions"]...)
 	router.POST(options.BaseURL+"/definitions/enable", wrapper.EnableCommands, options.OperationMiddlewares["enableCommands"]...)
 	router.GET(options.BaseURL+"/definitions/export", wrapper.ExportDefinitions, options.OperationMiddlewares["exportDefinitions"]...)
@@ -2955,6 +3386,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/files", wrapper.ListFiles, options.OperationMiddlewares["listFiles"]...)
 	router.POST(options.BaseURL+"/files/:date/:file/:action", wrapper.ControlFile, options.OperationMiddlewares["controlFile"]...)
 	router.GET(options.BaseURL+"/forecasts", wrapper.ListForecasts, options.OperationMiddlewares["listForecasts"]...)
+	router.GET(options.BaseURL+"/metrics", wrapper.GetMetrics, options.OperationMiddlewares["getMetrics"]...)
 	router.GET(options.BaseURL+"/monitor", wrapper.GetMonitor, options.OperationMiddlewares["getMonitor"]...)
 	router.GET(options.BaseURL+"/outcomes", wrapper.ListOutcomes, options.OperationMiddlewares["listOutcomes"]...)
 	router.GET(options.BaseURL+"/pools", wrapper.ListPools, options.OperationMiddlewares["listPools"]...)
@@ -2972,9 +3404,12 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/runs/:id/rollback", wrapper.RollbackRun, options.OperationMiddlewares["rollbackRun"]...)
 	router.POST(options.BaseURL+"/runs/:id/stop", wrapper.StopRun, options.OperationMiddlewares["stopRun"]...)
 	router.POST(options.BaseURL+"/runs/:id/tasks/:task/:action", wrapper.ControlTask, options.OperationMiddlewares["controlTask"]...)
+	router.GET(options.BaseURL+"/server-starts", wrapper.ListServerStarts, options.OperationMiddlewares["listServerStarts"]...)
 	router.GET(options.BaseURL+"/settings", wrapper.GetSettings, options.OperationMiddlewares["getSettings"]...)
 	router.PUT(options.BaseURL+"/settings", wrapper.UpdateSettings, options.OperationMiddlewares["updateSettings"]...)
+	router.POST(options.BaseURL+"/show-history", wrapper.ShowHistory, options.OperationMiddlewares["showHistory"]...)
 	router.POST(options.BaseURL+"/signals/:name", wrapper.SendSignal, options.OperationMiddlewares["sendSignal"]...)
+	router.GET(options.BaseURL+"/storage", wrapper.GetStorage, options.OperationMiddlewares["getStorage"]...)
 	router.GET(options.BaseURL+"/system", wrapper.GetSystem, options.OperationMiddlewares["getSystem"]...)
 	router.PUT(options.BaseURL+"/system/pause", wrapper.SetPause, options.OperationMiddlewares["setPause"]...)
 	router.GET(options.BaseURL+"/task-events", wrapper.ListTaskEvents, options.OperationMiddlewares["listTaskEvents"]...)
@@ -2990,6 +3425,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/tokens", wrapper.ListTokens, options.OperationMiddlewares["listTokens"]...)
 	router.POST(options.BaseURL+"/tokens", wrapper.CreateToken, options.OperationMiddlewares["createToken"]...)
 	router.DELETE(options.BaseURL+"/tokens/:id", wrapper.RevokeToken, options.OperationMiddlewares["revokeToken"]...)
+	router.GET(options.BaseURL+"/trends", wrapper.GetTrend, options.OperationMiddlewares["getTrend"]...)
 	router.GET(options.BaseURL+"/users", wrapper.ListUsers, options.OperationMiddlewares["listUsers"]...)
 	router.POST(options.BaseURL+"/users", wrapper.CreateUser, options.OperationMiddlewares["createUser"]...)
 	router.DELETE(options.BaseURL+"/users/:id", wrapper.DeleteUser, options.OperationMiddlewares["deleteUser"]...)
@@ -3338,6 +3774,90 @@ type ListAttemptsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListAttemptsdefaultApplicationProblemPlusJSONResponse) VisitListAttemptsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ExportAttemptsRequestObject struct {
+	Params ExportAttemptsParams
+}
+
+type ExportAttemptsResponseObject interface {
+	VisitExportAttemptsResponse(w http.ResponseWriter) error
+}
+
+type ExportAttempts200ApplicationOctetStreamResponse struct {
+	Body          io.Reader
+	ContentLength int64
+}
+
+func (response ExportAttempts200ApplicationOctetStreamResponse) VisitExportAttemptsResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "application/octet-stream")
+	if response.ContentLength != 0 {
+		w.Header().Set("Content-Length", fmt.Sprint(response.ContentLength))
+	}
+	w.WriteHeader(200)
+
+	if closer, ok := response.Body.(io.ReadCloser); ok {
+		defer closer.Close()
+	}
+	_, err := io.Copy(w, response.Body)
+	return err
+}
+
+type ExportAttemptsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ExportAttemptsdefaultApplicationProblemPlusJSONResponse) VisitExportAttemptsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PurgeAttemptsRequestObject struct {
+	Body *PurgeAttemptsJSONRequestBody
+}
+
+type PurgeAttemptsResponseObject interface {
+	VisitPurgeAttemptsResponse(w http.ResponseWriter) error
+}
+
+type PurgeAttempts200JSONResponse Purged
+
+func (response PurgeAttempts200JSONResponse) VisitPurgeAttemptsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PurgeAttemptsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PurgeAttemptsdefaultApplicationProblemPlusJSONResponse) VisitPurgeAttemptsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -4914,6 +5434,122 @@ func (response TestConnectiondefaultApplicationProblemPlusJSONResponse) VisitTes
 	return err
 }
 
+type ListDailyLogsRequestObject struct {
+	Params ListDailyLogsParams
+}
+
+type ListDailyLogsResponseObject interface {
+	VisitListDailyLogsResponse(w http.ResponseWriter) error
+}
+
+type ListDailyLogs200JSONResponse DailyLogPage
+
+func (response ListDailyLogs200JSONResponse) VisitListDailyLogsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListDailyLogsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListDailyLogsdefaultApplicationProblemPlusJSONResponse) VisitListDailyLogsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetDailyLogRequestObject struct {
+	ID     IDParam `json:"id"`
+	Params GetDailyLogParams
+}
+
+type GetDailyLogResponseObject interface {
+	VisitGetDailyLogResponse(w http.ResponseWriter) error
+}
+
+type GetDailyLog200TextResponse string
+
+func (response GetDailyLog200TextResponse) VisitGetDailyLogResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "text/plain")
+	w.WriteHeader(200)
+
+	_, err := w.Write([]byte(fmt.Sprint(response)))
+	return err
+}
+
+type GetDailyLogdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetDailyLogdefaultApplicationProblemPlusJSONResponse) VisitGetDailyLogResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type SearchDailyLogRequestObject struct {
+	ID     IDParam `json:"id"`
+	Params SearchDailyLogParams
+}
+
+type SearchDailyLogResponseObject interface {
+	VisitSearchDailyLogResponse(w http.ResponseWriter) error
+}
+
+type SearchDailyLog200JSONResponse LogMatchPage
+
+func (response SearchDailyLog200JSONResponse) VisitSearchDailyLogResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type SearchDailyLogdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response SearchDailyLogdefaultApplicationProblemPlusJSONResponse) VisitSearchDailyLogResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ApplyDefinitionsRequestObject struct {
 	Body *ApplyDefinitionsJSONRequestBody
 }
@@ -5556,6 +6192,41 @@ type ListForecastsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListForecastsdefaultApplicationProblemPlusJSONResponse) VisitListForecastsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetMetricsRequestObject struct {
+}
+
+type GetMetricsResponseObject interface {
+	VisitGetMetricsResponse(w http.ResponseWriter) error
+}
+
+type GetMetrics200TextResponse string
+
+func (response GetMetrics200TextResponse) VisitGetMetricsResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "text/plain")
+	w.WriteHeader(200)
+
+	_, err := w.Write([]byte(fmt.Sprint(response)))
+	return err
+}
+
+type GetMetricsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetMetricsdefaultApplicationProblemPlusJSONResponse) VisitGetMetricsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -6236,6 +6907,45 @@ func (response ControlTaskdefaultApplicationProblemPlusJSONResponse) VisitContro
 	return err
 }
 
+type ListServerStartsRequestObject struct {
+	Params ListServerStartsParams
+}
+
+type ListServerStartsResponseObject interface {
+	VisitListServerStartsResponse(w http.ResponseWriter) error
+}
+
+type ListServerStarts200JSONResponse ServerStartPage
+
+func (response ListServerStarts200JSONResponse) VisitListServerStartsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListServerStartsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListServerStartsdefaultApplicationProblemPlusJSONResponse) VisitListServerStartsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetSettingsRequestObject struct {
 }
 
@@ -6313,6 +7023,51 @@ func (response UpdateSettingsdefaultApplicationProblemPlusJSONResponse) VisitUpd
 	return err
 }
 
+type ShowHistoryRequestObject struct {
+	Body io.Reader
+}
+
+type ShowHistoryResponseObject interface {
+	VisitShowHistoryResponse(w http.ResponseWriter) error
+}
+
+type ShowHistory200ApplicationXMLResponse struct {
+	Body          io.Reader
+	ContentLength int64
+}
+
+func (response ShowHistory200ApplicationXMLResponse) VisitShowHistoryResponse(w http.ResponseWriter) error {
+
+	w.Header().Set("Content-Type", "application/xml")
+	if response.ContentLength != 0 {
+		w.Header().Set("Content-Length", fmt.Sprint(response.ContentLength))
+	}
+	w.WriteHeader(200)
+
+	if closer, ok := response.Body.(io.ReadCloser); ok {
+		defer closer.Close()
+	}
+	_, err := io.Copy(w, response.Body)
+	return err
+}
+
+type ShowHistorydefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ShowHistorydefaultApplicationProblemPlusJSONResponse) VisitShowHistoryResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type SendSignalRequestObject struct {
 	Name string `json:"name"`
 	Body *SendSignalJSONRequestBody
@@ -6342,6 +7097,44 @@ type SendSignaldefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response SendSignaldefaultApplicationProblemPlusJSONResponse) VisitSendSignalResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetStorageRequestObject struct {
+}
+
+type GetStorageResponseObject interface {
+	VisitGetStorageResponse(w http.ResponseWriter) error
+}
+
+type GetStorage200JSONResponse Storage
+
+func (response GetStorage200JSONResponse) VisitGetStorageResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetStoragedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetStoragedefaultApplicationProblemPlusJSONResponse) VisitGetStorageResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -6926,6 +7719,45 @@ func (response RevokeTokendefaultApplicationProblemPlusJSONResponse) VisitRevoke
 	return err
 }
 
+type GetTrendRequestObject struct {
+	Params GetTrendParams
+}
+
+type GetTrendResponseObject interface {
+	VisitGetTrendResponse(w http.ResponseWriter) error
+}
+
+type GetTrend200JSONResponse Trend
+
+func (response GetTrend200JSONResponse) VisitGetTrendResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetTrenddefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetTrenddefaultApplicationProblemPlusJSONResponse) VisitGetTrendResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListUsersRequestObject struct {
 	Params ListUsersParams
 }
@@ -7457,9 +8289,15 @@ type StrictServerInterface interface {
 	// ListAlerts List alerts with their delivery state, newest first
 	// (GET /alerts)
 	ListAlerts(ctx context.Context, request ListAlertsRequestObject) (ListAlertsResponseObject, error)
-	// ListAttempts List attempts, newest first
+	// ListAttempts List attempts, newest first, or with `after` oldest first
 	// (GET /attempts)
 	ListAttempts(ctx context.Context, request ListAttemptsRequestObject) (ListAttemptsResponseObject, error)
+	// ExportAttempts Write attempts as a CSV, TSV or xlsx file of any length
+	// (GET /attempts/export)
+	ExportAttempts(ctx context.Context, request ExportAttemptsRequestObject) (ExportAttemptsResponseObject, error)
+	// PurgeAttempts Delete the attempts that match a filter, with their logs and events
+	// (POST /attempts/purge)
+	PurgeAttempts(ctx context.Context, request PurgeAttemptsRequestObject) (PurgeAttemptsResponseObject, error)
 	// GetAttempt Read an attempt
 	// (GET /attempts/{id})
 	GetAttempt(ctx context.Context, request GetAttemptRequestObject) (GetAttemptResponseObject, error)
@@ -7580,6 +8418,15 @@ type StrictServerInterface interface {
 	// TestConnection Log on with a connection, from the runner
 	// (POST /connections/{id}/test)
 	TestConnection(ctx context.Context, request TestConnectionRequestObject) (TestConnectionResponseObject, error)
+	// ListDailyLogs List the daily log files of server and runner, newest first
+	// (GET /daily-logs)
+	ListDailyLogs(ctx context.Context, request ListDailyLogsRequestObject) (ListDailyLogsResponseObject, error)
+	// GetDailyLog Read a daily log file, or a range of it
+	// (GET /daily-logs/{id})
+	GetDailyLog(ctx context.Context, request GetDailyLogRequestObject) (GetDailyLogResponseObject, error)
+	// SearchDailyLog Find the lines of a daily log file that hold a text, in either letter case
+	// (GET /daily-logs/{id}/search)
+	SearchDailyLog(ctx context.Context, request SearchDailyLogRequestObject) (SearchDailyLogResponseObject, error)
 	// ApplyDefinitions Check definition files and save them, all or nothing
 	// (POST /definitions/apply)
 	ApplyDefinitions(ctx context.Context, request ApplyDefinitionsRequestObject) (ApplyDefinitionsResponseObject, error)
@@ -7628,6 +8475,9 @@ type StrictServerInterface interface {
 	// ListForecasts Predict the runs that are unfinished or expected soon, without their critical paths
 	// (GET /forecasts)
 	ListForecasts(ctx context.Context, request ListForecastsRequestObject) (ListForecastsResponseObject, error)
+	// GetMetrics Read metrics in Prometheus's text format
+	// (GET /metrics)
+	GetMetrics(ctx context.Context, request GetMetricsRequestObject) (GetMetricsResponseObject, error)
 	// GetMonitor Read the state of a data date
 	// (GET /monitor)
 	GetMonitor(ctx context.Context, request GetMonitorRequestObject) (GetMonitorResponseObject, error)
@@ -7679,15 +8529,24 @@ type StrictServerInterface interface {
 	// ControlTask Hold, release, skip, force, stop or rerun a task
 	// (POST /runs/{id}/tasks/{task}/{action})
 	ControlTask(ctx context.Context, request ControlTaskRequestObject) (ControlTaskResponseObject, error)
+	// ListServerStarts List the server's own starts and stops, newest first
+	// (GET /server-starts)
+	ListServerStarts(ctx context.Context, request ListServerStartsRequestObject) (ListServerStartsResponseObject, error)
 	// GetSettings Read the settings, defaults filled in
 	// (GET /settings)
 	GetSettings(ctx context.Context, request GetSettingsRequestObject) (GetSettingsResponseObject, error)
 	// UpdateSettings Change settings; those left out stay as they are
 	// (PUT /settings)
 	UpdateSettings(ctx context.Context, request UpdateSettingsRequestObject) (UpdateSettingsResponseObject, error)
+	// ShowHistory Answer JobScheduler's <show_history> command
+	// (POST /show-history)
+	ShowHistory(ctx context.Context, request ShowHistoryRequestObject) (ShowHistoryResponseObject, error)
 	// SendSignal Start the commands that listen for a signal
 	// (POST /signals/{name})
 	SendSignal(ctx context.Context, request SendSignalRequestObject) (SendSignalResponseObject, error)
+	// GetStorage Read how much disk the store and the files take
+	// (GET /storage)
+	GetStorage(ctx context.Context, request GetStorageRequestObject) (GetStorageResponseObject, error)
 	// GetSystem Read the server's version and condition
 	// (GET /system)
 	GetSystem(ctx context.Context, request GetSystemRequestObject) (GetSystemResponseObject, error)
@@ -7733,6 +8592,9 @@ type StrictServerInterface interface {
 	// RevokeToken Revoke an API token
 	// (DELETE /tokens/{id})
 	RevokeToken(ctx context.Context, request RevokeTokenRequestObject) (RevokeTokenResponseObject, error)
+	// GetTrend Read durations and failures by data date, and the slowest tasks
+	// (GET /trends)
+	GetTrend(ctx context.Context, request GetTrendRequestObject) (GetTrendResponseObject, error)
 	// ListUsers List users
 	// (GET /users)
 	ListUsers(ctx context.Context, request ListUsersRequestObject) (ListUsersResponseObject, error)
@@ -8096,6 +8958,77 @@ func (sh *strictHandler) ListAttempts(ctx echo.Context, params ListAttemptsParam
 		return err
 	} else if validResponse, ok := response.(ListAttemptsResponseObject); ok {
 		return validResponse.VisitListAttemptsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// ExportAttempts operation middleware
+func (sh *strictHandler) ExportAttempts(ctx echo.Context, params ExportAttemptsParams) error {
+	var request ExportAttemptsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ExportAttempts(ctx.Request().Context(), request.(ExportAttemptsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ExportAttempts")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ExportAttemptsResponseObject); ok {
+		return validResponse.VisitExportAttemptsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// PurgeAttempts operation middleware
+func (sh *strictHandler) PurgeAttempts(ctx echo.Context) error {
+	var request PurgeAttemptsRequestObject
+
+	var body PurgeAttemptsJSONRequestBody
+	var err error
+	if binder, ok := ctx.Echo().Binder.(*echo.DefaultBinder); ok {
+		// A request validator built on kin-openapi's openapi3filter with
+		// KeepValidatedValue leaves the value it validated on the body. Bind
+		// that value, matching member names exactly, so the handler receives
+		// what was validated instead of a second, case-insensitive decode.
+		// Otherwise bind only the request body, so that path and query
+		// parameters are not also bound into the body struct.
+		if vb, ok := ctx.Request().Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+			err = binder.BindBody(ctx, &body)
+		}
+	} else {
+		// A custom binder is installed on the Echo instance; defer to it
+		// entirely, since echo.Binder does not expose body-only binding and
+		// the binder may do more than decode (for example call ctx.Validate).
+		err = ctx.Bind(&body)
+	}
+	if err != nil {
+		return err
+	}
+	request.Body = &body
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.PurgeAttempts(ctx.Request().Context(), request.(PurgeAttemptsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PurgeAttempts")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(PurgeAttemptsResponseObject); ok {
+		return validResponse.VisitPurgeAttemptsResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}
@@ -9468,6 +10401,83 @@ func (sh *strictHandler) TestConnection(ctx echo.Context, id IDParam, params Tes
 	return nil
 }
 
+// ListDailyLogs operation middleware
+func (sh *strictHandler) ListDailyLogs(ctx echo.Context, params ListDailyLogsParams) error {
+	var request ListDailyLogsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ListDailyLogs(ctx.Request().Context(), request.(ListDailyLogsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListDailyLogs")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ListDailyLogsResponseObject); ok {
+		return validResponse.VisitListDailyLogsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetDailyLog operation middleware
+func (sh *strictHandler) GetDailyLog(ctx echo.Context, id IDParam, params GetDailyLogParams) error {
+	var request GetDailyLogRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetDailyLog(ctx.Request().Context(), request.(GetDailyLogRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetDailyLog")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetDailyLogResponseObject); ok {
+		return validResponse.VisitGetDailyLogResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// SearchDailyLog operation middleware
+func (sh *strictHandler) SearchDailyLog(ctx echo.Context, id IDParam, params SearchDailyLogParams) error {
+	var request SearchDailyLogRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.SearchDailyLog(ctx.Request().Context(), request.(SearchDailyLogRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "SearchDailyLog")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(SearchDailyLogResponseObject); ok {
+		return validResponse.VisitSearchDailyLogResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
 // ApplyDefinitions operation middleware
 func (sh *strictHandler) ApplyDefinitions(ctx echo.Context) error {
 	var request ApplyDefinitionsRequestObject
@@ -10036,6 +11046,29 @@ func (sh *strictHandler) ListForecasts(ctx echo.Context) error {
 		return err
 	} else if validResponse, ok := response.(ListForecastsResponseObject); ok {
 		return validResponse.VisitListForecastsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetMetrics operation middleware
+func (sh *strictHandler) GetMetrics(ctx echo.Context) error {
+	var request GetMetricsRequestObject
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetMetrics(ctx.Request().Context(), request.(GetMetricsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetMetrics")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetMetricsResponseObject); ok {
+		return validResponse.VisitGetMetricsResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}
@@ -10666,6 +11699,31 @@ func (sh *strictHandler) ControlTask(ctx echo.Context, id RunParam, task string,
 	return nil
 }
 
+// ListServerStarts operation middleware
+func (sh *strictHandler) ListServerStarts(ctx echo.Context, params ListServerStartsParams) error {
+	var request ListServerStartsRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ListServerStarts(ctx.Request().Context(), request.(ListServerStartsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListServerStarts")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ListServerStartsResponseObject); ok {
+		return validResponse.VisitListServerStartsResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
 // GetSettings operation middleware
 func (sh *strictHandler) GetSettings(ctx echo.Context) error {
 	var request GetSettingsRequestObject
@@ -10735,6 +11793,31 @@ func (sh *strictHandler) UpdateSettings(ctx echo.Context) error {
 	return nil
 }
 
+// ShowHistory operation middleware
+func (sh *strictHandler) ShowHistory(ctx echo.Context) error {
+	var request ShowHistoryRequestObject
+
+	request.Body = ctx.Request().Body
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.ShowHistory(ctx.Request().Context(), request.(ShowHistoryRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ShowHistory")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(ShowHistoryResponseObject); ok {
+		return validResponse.VisitShowHistoryResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
 // SendSignal operation middleware
 func (sh *strictHandler) SendSignal(ctx echo.Context, name string) error {
 	var request SendSignalRequestObject
@@ -10780,6 +11863,29 @@ func (sh *strictHandler) SendSignal(ctx echo.Context, name string) error {
 		return err
 	} else if validResponse, ok := response.(SendSignalResponseObject); ok {
 		return validResponse.VisitSendSignalResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetStorage operation middleware
+func (sh *strictHandler) GetStorage(ctx echo.Context) error {
+	var request GetStorageRequestObject
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetStorage(ctx.Request().Context(), request.(GetStorageRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetStorage")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetStorageResponseObject); ok {
+		return validResponse.VisitGetStorageResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}
@@ -11289,6 +12395,31 @@ func (sh *strictHandler) RevokeToken(ctx echo.Context, id string) error {
 		return err
 	} else if validResponse, ok := response.(RevokeTokenResponseObject); ok {
 		return validResponse.VisitRevokeTokenResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetTrend operation middleware
+func (sh *strictHandler) GetTrend(ctx echo.Context, params GetTrendParams) error {
+	var request GetTrendRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetTrend(ctx.Request().Context(), request.(GetTrendRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetTrend")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetTrendResponseObject); ok {
+		return validResponse.VisitGetTrendResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}

@@ -1082,22 +1082,70 @@ paths:
     get:
       operationId: listAttempts
       tags: [history]
-      summary: List attempts, newest first
+      summary: List attempts, newest first, or with `after` oldest first
       x-role: viewer
       parameters:
-        - {name: run, in: query, schema: {type: integer, format: int64}}
-        - {name: command, in: query, schema: {type: string}}
-        - {name: task, in: query, schema: {type: string}}
-        - {name: date, in: query, schema: {type: string}, description: "The data date"}
-        - {name: state, in: query, schema: {$ref: "#/components/schemas/TaskState"}}
-        - {name: cause, in: query, schema: {$ref: "#/components/schemas/Cause"}}
-        - {name: warning, in: query, schema: {type: boolean}, description: "Only those with a warning"}
-        - {name: started_from, in: query, schema: {type: string, format: date-time}}
-        - {name: started_before, in: query, schema: {type: string, format: date-time}}
+        - {$ref: "#/components/parameters/AttemptRunParam"}
+        - {$ref: "#/components/parameters/AttemptCommandParam"}
+        - {$ref: "#/components/parameters/AttemptTaskParam"}
+        - {$ref: "#/components/parameters/AttemptDateParam"}
+        - {$ref: "#/components/parameters/AttemptFromParam"}
+        - {$ref: "#/components/parameters/AttemptToParam"}
+        - {$ref: "#/components/parameters/AttemptStateParam"}
+        - {$ref: "#/components/parameters/AttemptCauseParam"}
+        - {$ref: "#/components/parameters/AttemptWarningParam"}
+        - {$ref: "#/components/parameters/AttemptStartedFromParam"}
+        - {$ref: "#/components/parameters/AttemptStartedBeforeParam"}
+        - {$ref: "#/components/parameters/AttemptOutputParam"}
+        - {$ref: "#/components/parameters/AttemptAfterParam"}
+        - {$ref: "#/components/parameters/AttemptBeforeParam"}
+        - {name: logs, in: query, schema: {type: boolean}, description: "Add the first and last 16,000 bytes of each log"}
         - {$ref: "#/components/parameters/CursorParam"}
         - {$ref: "#/components/parameters/LimitParam"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/AttemptPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts/export:
+    get:
+      operationId: exportAttempts
+      tags: [history]
+      summary: Write attempts as a CSV, TSV or xlsx file of any length
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/AttemptRunParam"}
+        - {$ref: "#/components/parameters/AttemptCommandParam"}
+        - {$ref: "#/components/parameters/AttemptTaskParam"}
+        - {$ref: "#/components/parameters/AttemptDateParam"}
+        - {$ref: "#/components/parameters/AttemptFromParam"}
+        - {$ref: "#/components/parameters/AttemptToParam"}
+        - {$ref: "#/components/parameters/AttemptStateParam"}
+        - {$ref: "#/components/parameters/AttemptCauseParam"}
+        - {$ref: "#/components/parameters/AttemptWarningParam"}
+        - {$ref: "#/components/parameters/AttemptStartedFromParam"}
+        - {$ref: "#/components/parameters/AttemptStartedBeforeParam"}
+        - {$ref: "#/components/parameters/AttemptOutputParam"}
+        - {$ref: "#/components/parameters/AttemptAfterParam"}
+        - {$ref: "#/components/parameters/AttemptBeforeParam"}
+        - {name: logs, in: query, schema: {type: boolean}, description: "Add the first and last 16,000 bytes of each log"}
+        - {name: format, in: query, schema: {type: string, enum: [csv, tsv, xlsx]}, description: "Default: csv"}
+        - {name: columns, in: query, schema: {type: string, maxLength: 5000}, description: "Outputs that get a column each, separated by commas. Default: the history setting"}
+        - {name: bom, in: query, schema: {type: boolean}, description: "Begin CSV or TSV with the mark by which Excel knows UTF-8"}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: "Default: all"}
+      responses:
+        "200": {description: The file, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /attempts/purge:
+    post:
+      operationId: purgeAttempts
+      tags: [history]
+      summary: Delete the attempts that match a filter, with their logs and events
+      description: >-
+        Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared.
+        Runs and their outcomes stay.
+      x-role: admin
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PurgeRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Purged"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /attempts/{id}:
     parameters:
@@ -1179,6 +1227,112 @@ paths:
         - {$ref: "#/components/parameters/LimitParam"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OutcomePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /trends:
+    get:
+      operationId: getTrend
+      tags: [history]
+      summary: Read durations and failures by data date, and the slowest tasks
+      x-role: viewer
+      parameters:
+        - {name: command, in: query, schema: {type: string}}
+        - {name: task, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}, description: "The first data date. Default: 30 days up to `to`"}
+        - {name: to, in: query, schema: {type: string}, description: "The last, at most 366 days later. Default: the latest up to today that has a run"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Trend"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /show-history:
+    post:
+      operationId: showHistory
+      tags: [history]
+      summary: Answer JobScheduler's <show_history> command
+      description: >-
+        Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base.
+        A refused command is an ERROR element in an answer with status 200.
+      x-role: viewer
+      requestBody: {required: true, content: {application/xml: {schema: {type: string}}}}
+      responses:
+        "200": {description: The answer, content: {application/xml: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /server-starts:
+    get:
+      operationId: listServerStarts
+      tags: [history]
+      summary: List the server's own starts and stops, newest first
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/ServerStartPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /daily-logs:
+    get:
+      operationId: listDailyLogs
+      tags: [history]
+      summary: List the daily log files of server and runner, newest first
+      description: >-
+        Exception and debug files are for admins only, here and below.
+      x-role: viewer
+      parameters:
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DailyLogPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /daily-logs/{id}:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: getDailyLog
+      tags: [history]
+      summary: Read a daily log file, or a range of it
+      description: >-
+        The answer has the headers of an attempt's log.
+      x-role: viewer
+      parameters:
+        - {name: offset, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "The first byte"}
+        - {name: length, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "At most this many bytes. Default: all"}
+        - {name: tail, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "Start this many lines before the end"}
+        - {name: download, in: query, schema: {type: boolean}, description: "Send as an attachment"}
+      responses:
+        "200": {description: The file as UTF-8 text, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /daily-logs/{id}/search:
+    parameters:
+      - {$ref: "#/components/parameters/IdParam"}
+    get:
+      operationId: searchDailyLog
+      tags: [history]
+      summary: Find the lines of a daily log file that hold a text, in either letter case
+      x-role: viewer
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 1000}}
+        - {$ref: "#/components/parameters/CursorParam"}
+        - {$ref: "#/components/parameters/LimitParam"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/LogMatchPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /storage:
+    get:
+      operationId: getStorage
+      tags: [history]
+      summary: Read how much disk the store and the files take
+      x-role: viewer
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Storage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [monitor]
+      summary: Read metrics in Prometheus's text format
+      description: >-
+        Also served at /metrics, outside the API's base.
+      x-role: viewer
+      responses:
+        "200": {description: The metrics, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
   /monitor:
     get:
@@ -1334,6 +1488,20 @@ components:
     SearchParam: {name: q, in: query, schema: {type: string}, description: A text to look for}
     VersionParam: {name: version, in: query, schema: {type: integer}, description: Refuse unless this is the current version}
     SharedParam: {name: shared, in: query, schema: {type: boolean}, description: Allow changing a task that other commands use}
+    AttemptRunParam: {name: run, in: query, schema: {type: integer, format: int64}}
+    AttemptCommandParam: {name: command, in: query, schema: {type: string}}
+    AttemptTaskParam: {name: task, in: query, schema: {type: string}}
+    AttemptDateParam: {name: date, in: query, schema: {type: string}, description: The data date}
+    AttemptFromParam: {name: from, in: query, schema: {type: string}, description: The earliest data date}
+    AttemptToParam: {name: to, in: query, schema: {type: string}, description: The latest data date}
+    AttemptStateParam: {name: state, in: query, schema: {$ref: "#/components/schemas/TaskState"}}
+    AttemptCauseParam: {name: cause, in: query, schema: {$ref: "#/components/schemas/Cause"}}
+    AttemptWarningParam: {name: warning, in: query, schema: {type: boolean}, description: Only those with a warning}
+    AttemptStartedFromParam: {name: started_from, in: query, schema: {type: string, format: date-time}}
+    AttemptStartedBeforeParam: {name: started_before, in: query, schema: {type: string, format: date-time}}
+    AttemptOutputParam: {name: output, in: query, schema: {type: string}, description: "NAME=VALUE: only those with this output. The name is in either letter case"}
+    AttemptAfterParam: {name: after, in: query, schema: {type: integer, format: int64, minimum: 0}, description: "Only higher ids, oldest first"}
+    AttemptBeforeParam: {name: before, in: query, schema: {type: integer, format: int64, minimum: 1}, description: Only lower ids}
   responses:
     Problem: {description: Refused or failed, content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
@@ -1465,6 +1633,7 @@ components:
             priority: {type: integer, description: Higher starts first}
             agent: {type: string, description: "The group of agents that runs it. Default: the command's"}
             alerts: {type: array, items: {$ref: "#/components/schemas/AlertRule"}}
+            history: {$ref: "#/components/schemas/History"}
             used_by: {type: array, items: {type: string}, description: Set by the server under /tasks}
     TaskType: {type: string, enum: [shell, condition, sql, procedure, datastage, sqlloader, sqr, replicate, http, reconcile]}
     Action:
@@ -1678,6 +1847,28 @@ components:
       properties:
         channel: {type: string}
         events: {type: array, items: {$ref: "#/components/schemas/AlertEvent"}, description: "Default: all but succeeded and warning"}
+    Keeping: {type: string, enum: ["no", "yes", gzip]}
+    History:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: What is kept of attempts. A task's keys override the settings'.
+      properties:
+        enabled: {type: boolean, x-go-type-skip-optional-pointer: false, description: "False drops a task's records once its run has succeeded. Default: true"}
+        columns: {type: array, items: {type: string, maxLength: 200}, x-go-type-skip-optional-pointer: false, description: Outputs that get a column each}
+        min_steps: {type: integer, minimum: 0, x-go-type-skip-optional-pointer: false, description: "Successes with fewer steps are dropped likewise. Default: 0"}
+        with_log: {$ref: "#/components/schemas/Keeping"}
+        archive: {$ref: "#/components/schemas/Keeping"}
+        file: {type: string, maxLength: 200, description: "A tab-separated file in the data folder's history folder: no (default), yes, or its name"}
+    LogLevel: {type: string, enum: [exception, detail, debug]}
+    Retention:
+      x-go-type-skip-optional-pointer: false
+      type: object
+      description: Age limits in days. 0, the default, keeps for ever.
+      properties:
+        logs: {type: integer, minimum: 0, maximum: 36500, x-go-type-skip-optional-pointer: false, description: Attempts' log files and the daily ones}
+        events: {type: integer, minimum: 0, maximum: 36500, x-go-type-skip-optional-pointer: false}
+        attempts: {type: integer, minimum: 0, maximum: 36500, x-go-type-skip-optional-pointer: false, description: An attempt takes its log and events with it}
+        archive: {type: boolean, x-go-type-skip-optional-pointer: false, description: "Write what is purged to a .tar.gz file first. Default: false"}
     Period:
       type: object
       required: ["no", start, end]
@@ -1700,6 +1891,11 @@ components:
         default_channel: {type: string, x-go-type-skip-optional-pointer: false, description: Gets the failures of commands that have no alerts of their own}
         public_url: {type: string, x-go-type-skip-optional-pointer: false, description: "The web app's address, for links in alerts"}
         periods: {type: array, items: {$ref: "#/components/schemas/Period"}, x-go-type-skip-optional-pointer: false, description: "Accounting periods. Default: calendar months"}
+        scheduler_id: {type: string, minLength: 1, maxLength: 50, description: "Names this installation in the history. Default: daybreak"}
+        log_level: {$ref: "#/components/schemas/LogLevel"}
+        history: {$ref: "#/components/schemas/History"}
+        history_port: {type: integer, minimum: 0, maximum: 65535, x-go-type-skip-optional-pointer: false, description: "A loopback TCP port that answers <show_history> without a token. Default: 0, none"}
+        retention: {$ref: "#/components/schemas/Retention"}
     SourceFile:
       type: object
       required: [name]
@@ -2089,6 +2285,7 @@ components:
         cause: {$ref: "#/components/schemas/Cause"}
         actor: {type: string, description: Who asked for it or stopped it}
         reason: {type: string, description: The reason that they gave}
+        scheduler: {type: string, description: The setting scheduler_id when it started}
         runner: {type: string}
         started_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time}
@@ -2098,6 +2295,102 @@ components:
         warning: {$ref: "#/components/schemas/Message"}
         parameters: {$ref: "#/components/schemas/Values"}
         outputs: {$ref: "#/components/schemas/Values"}
+        log: {type: string, description: Only where logs were asked for}
+    AttemptFilter:
+      type: object
+      description: The filters of GET /attempts.
+      properties:
+        run: {type: integer, format: int64, minimum: 1}
+        command: {type: string, minLength: 1}
+        task: {type: string, minLength: 1}
+        date: {type: string, minLength: 1}
+        from: {type: string, minLength: 1}
+        to: {type: string, minLength: 1}
+        state: {$ref: "#/components/schemas/TaskState"}
+        cause: {$ref: "#/components/schemas/Cause"}
+        warning: {type: boolean}
+        started_from: {type: string, format: date-time}
+        started_before: {type: string, format: date-time}
+        output: {type: string, minLength: 1}
+        after: {type: integer, format: int64, minimum: 0, x-go-type-skip-optional-pointer: false}
+        before: {type: integer, format: int64, minimum: 1}
+    PurgeRequest:
+      allOf:
+        - {$ref: "#/components/schemas/AttemptFilter"}
+        - type: object
+          properties:
+            only: {type: string, enum: [logs, events], x-go-type: string, description: "Keep the attempts, and delete only this of them"}
+            archive: {type: boolean, description: Write what is deleted to a .tar.gz file first}
+            reason: {$ref: "#/components/schemas/Note"}
+            dry_run: {type: boolean}
+    Purged:
+      type: object
+      required: [attempts, events, logs, log_bytes, spared]
+      properties:
+        attempts: {type: integer}
+        events: {type: integer}
+        logs: {type: integer}
+        log_bytes: {type: integer, format: int64}
+        spared: {type: integer, description: Matching attempts of unfinished runs}
+        archive: {type: string, description: The file on the server's host}
+    Storage:
+      type: object
+      description: Sizes in bytes.
+      required: [store, logs, daily_logs, history_files, archives]
+      properties:
+        store: {type: integer, format: int64}
+        store_reusable: {type: integer, format: int64, description: "SQLite: the part of its file that purges have freed"}
+        logs: {type: integer, format: int64}
+        daily_logs: {type: integer, format: int64}
+        history_files: {type: integer, format: int64}
+        archives: {type: integer, format: int64}
+        disk_free: {type: integer, format: int64, description: On the data folder's disk}
+        disk_size: {type: integer, format: int64}
+    Trend:
+      type: object
+      required: [from, to, points, slowest]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        points: {type: array, items: {$ref: "#/components/schemas/TrendPoint"}, description: "Dates on which something ran, oldest first"}
+        slowest: {type: array, items: {$ref: "#/components/schemas/SlowTask"}, description: "The ten tasks with the longest successful attempts; empty for one task"}
+    TrendPoint:
+      type: object
+      required: [data_date, attempts, failures, seconds]
+      properties:
+        data_date: {type: string}
+        attempts: {type: integer}
+        failures: {type: integer, description: Attempts that failed or were lost}
+        seconds: {type: number, format: double, description: "Of a task, the mean of its successes; of a command, its last successful run; else the time of all attempts. 0 for none"}
+    SlowTask:
+      type: object
+      required: [task, command, data_date, seconds]
+      properties:
+        task: {type: string}
+        command: {type: string}
+        data_date: {type: string}
+        seconds: {type: number, format: double}
+    ServerStart:
+      type: object
+      required: [id, scheduler, host, pid, version, started_at]
+      properties:
+        id: {type: integer, format: int64}
+        scheduler: {type: string}
+        host: {type: string}
+        pid: {type: integer}
+        version: {type: string}
+        started_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        unclean: {type: boolean, description: "It recorded no stop, so ended_at is its last sign of life"}
+    DailyLog:
+      type: object
+      required: [name, date, source, level, size]
+      properties:
+        name: {type: string}
+        date: {type: string}
+        source: {type: string, enum: [server, runner], x-go-type: string}
+        level: {$ref: "#/components/schemas/LogLevel"}
+        size: {type: integer, format: int64}
     LogMatch:
       type: object
       required: [offset, line, text]
@@ -2438,6 +2731,19 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        columns: {type: array, items: {type: string}, description: The outputs that the history settings give a column}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    ServerStartPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/ServerStart"}}
+        next: {$ref: "#/components/schemas/NextCursor"}
+    DailyLogPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/DailyLog"}}
         next: {$ref: "#/components/schemas/NextCursor"}
     LogMatchPage:
       type: object

@@ -424,6 +424,27 @@ func (e FileState) Valid() bool {
 	}
 }
 
+// Defines values for Keeping.
+const (
+	KeepingGzip Keeping = "gzip"
+	KeepingNo   Keeping = "no"
+	KeepingYes  Keeping = "yes"
+)
+
+// Valid indicates whether the value is a known member of the Keeping enum.
+func (e Keeping) Valid() bool {
+	switch e {
+	case KeepingGzip:
+		return true
+	case KeepingNo:
+		return true
+	case KeepingYes:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Kind.
 const (
 	KindCalendars   Kind = "calendars"
@@ -457,6 +478,27 @@ func (e Kind) Valid() bool {
 	case KindTasks:
 		return true
 	case KindVariables:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for LogLevel.
+const (
+	LogLevelDebug     LogLevel = "debug"
+	LogLevelDetail    LogLevel = "detail"
+	LogLevelException LogLevel = "exception"
+)
+
+// Valid indicates whether the value is a known member of the LogLevel enum.
+func (e LogLevel) Valid() bool {
+	switch e {
+	case LogLevelDebug:
+		return true
+	case LogLevelDetail:
+		return true
+	case LogLevelException:
 		return true
 	default:
 		return false
@@ -793,6 +835,27 @@ func (e When) Valid() bool {
 	}
 }
 
+// Defines values for ExportAttemptsParamsFormat.
+const (
+	ExportAttemptsParamsFormatCsv  ExportAttemptsParamsFormat = "csv"
+	ExportAttemptsParamsFormatTsv  ExportAttemptsParamsFormat = "tsv"
+	ExportAttemptsParamsFormatXlsx ExportAttemptsParamsFormat = "xlsx"
+)
+
+// Valid indicates whether the value is a known member of the ExportAttemptsParamsFormat enum.
+func (e ExportAttemptsParamsFormat) Valid() bool {
+	switch e {
+	case ExportAttemptsParamsFormatCsv:
+		return true
+	case ExportAttemptsParamsFormatTsv:
+		return true
+	case ExportAttemptsParamsFormatXlsx:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ExportDefinitionsParamsFormat.
 const (
 	ExportDefinitionsParamsFormatJSON ExportDefinitionsParamsFormat = "json"
@@ -1073,7 +1136,10 @@ type Attempt struct {
 
 	// Kind A decision records a skip or force; nothing was executed.
 	Kind AttemptKind `json:"kind"`
-	Name string      `json:"name,omitempty,omitzero"`
+
+	// Log Only where logs were asked for
+	Log  string `json:"log,omitempty,omitzero"`
+	Name string `json:"name,omitempty,omitzero"`
 
 	// Number Which execution of the task in its run
 	Number     int    `json:"number,omitempty,omitzero"`
@@ -1081,9 +1147,12 @@ type Attempt struct {
 	Parameters Values `json:"parameters,omitempty,omitzero"`
 
 	// Reason The reason that they gave
-	Reason    string    `json:"reason,omitempty,omitzero"`
-	Run       int64     `json:"run"`
-	Runner    string    `json:"runner,omitempty,omitzero"`
+	Reason string `json:"reason,omitempty,omitzero"`
+	Run    int64  `json:"run"`
+	Runner string `json:"runner,omitempty,omitzero"`
+
+	// Scheduler The setting scheduler_id when it started
+	Scheduler string    `json:"scheduler,omitempty,omitzero"`
 	StartedAt time.Time `json:"started_at"`
 	State     TaskState `json:"state"`
 
@@ -1098,12 +1167,34 @@ type Attempt struct {
 	Warning *Message `json:"warning,omitempty"`
 }
 
+// AttemptFilter The filters of GET /attempts.
+type AttemptFilter struct {
+	After  *int64 `json:"after,omitempty"`
+	Before int64  `json:"before,omitempty,omitzero"`
+
+	// Cause Why a run or an attempt began.
+	Cause         Cause     `json:"cause,omitempty,omitzero"`
+	Command       string    `json:"command,omitempty,omitzero"`
+	Date          string    `json:"date,omitempty,omitzero"`
+	From          string    `json:"from,omitempty,omitzero"`
+	Output        string    `json:"output,omitempty,omitzero"`
+	Run           int64     `json:"run,omitempty,omitzero"`
+	StartedBefore time.Time `json:"started_before,omitempty,omitzero"`
+	StartedFrom   time.Time `json:"started_from,omitempty,omitzero"`
+	State         TaskState `json:"state,omitempty,omitzero"`
+	Task          string    `json:"task,omitempty,omitzero"`
+	To            string    `json:"to,omitempty,omitzero"`
+	Warning       bool      `json:"warning,omitempty,omitzero"`
+}
+
 // AttemptKind A decision records a skip or force; nothing was executed.
 type AttemptKind string
 
 // AttemptPage defines model for AttemptPage.
 type AttemptPage struct {
-	Items []Attempt `json:"items"`
+	// Columns The outputs that the history settings give a column
+	Columns []string  `json:"columns,omitempty,omitzero"`
+	Items   []Attempt `json:"items"`
 
 	// Next The cursor of the next page; absent on the last
 	Next NextCursor `json:"next,omitempty,omitzero"`
@@ -1342,6 +1433,23 @@ type Credentials struct {
 
 // Cycle defines model for Cycle.
 type Cycle string
+
+// DailyLog defines model for DailyLog.
+type DailyLog struct {
+	Date   string   `json:"date"`
+	Level  LogLevel `json:"level"`
+	Name   string   `json:"name"`
+	Size   int64    `json:"size"`
+	Source string   `json:"source"`
+}
+
+// DailyLogPage defines model for DailyLogPage.
+type DailyLogPage struct {
+	Items []DailyLog `json:"items"`
+
+	// Next The cursor of the next page; absent on the last
+	Next NextCursor `json:"next,omitempty,omitzero"`
+}
 
 // DefinitionChange defines model for DefinitionChange.
 type DefinitionChange struct {
@@ -1655,6 +1763,24 @@ type GraphNode struct {
 	When    When     `json:"when,omitempty,omitzero"`
 }
 
+// History What is kept of attempts. A task's keys override the settings'.
+type History struct {
+	Archive Keeping `json:"archive,omitempty,omitzero"`
+
+	// Columns Outputs that get a column each
+	Columns *[]string `json:"columns,omitempty"`
+
+	// Enabled False drops a task's records once its run has succeeded. Default: true
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// File A tab-separated file in the data folder's history folder: no (default), yes, or its name
+	File string `json:"file,omitempty,omitzero"`
+
+	// MinSteps Successes with fewer steps are dropped likewise. Default: 0
+	MinSteps *int    `json:"min_steps,omitempty"`
+	WithLog  Keeping `json:"with_log,omitempty,omitzero"`
+}
+
 // Identity defines model for Identity.
 type Identity struct {
 	Name     string `json:"name,omitempty,omitzero"`
@@ -1676,8 +1802,14 @@ type ImportResult struct {
 	Notes   []Fault `json:"notes"`
 }
 
+// Keeping defines model for Keeping.
+type Keeping string
+
 // Kind defines model for Kind.
 type Kind string
+
+// LogLevel defines model for LogLevel.
+type LogLevel string
 
 // LogMatch defines model for LogMatch.
 type LogMatch struct {
@@ -1903,6 +2035,33 @@ type Problem struct {
 	Values Values `json:"values,omitempty,omitzero"`
 }
 
+// PurgeRequest defines model for PurgeRequest.
+type PurgeRequest struct {
+	// Embedded struct due to allOf(#/components/schemas/AttemptFilter)
+	AttemptFilter `yaml:",inline"`
+	// Embedded fields due to inline allOf schema
+	// Archive Write what is deleted to a .tar.gz file first
+	Archive bool `json:"archive,omitempty,omitzero"`
+	DryRun  bool `json:"dry_run,omitempty,omitzero"`
+
+	// Only Keep the attempts, and delete only this of them
+	Only   string `json:"only,omitempty,omitzero"`
+	Reason Note   `json:"reason,omitempty,omitzero"`
+}
+
+// Purged defines model for Purged.
+type Purged struct {
+	// Archive The file on the server's host
+	Archive  string `json:"archive,omitempty,omitzero"`
+	Attempts int    `json:"attempts"`
+	Events   int    `json:"events"`
+	LogBytes int64  `json:"log_bytes"`
+	Logs     int    `json:"logs"`
+
+	// Spared Matching attempts of unfinished runs
+	Spared int `json:"spared"`
+}
+
 // Relation defines model for Relation.
 type Relation struct {
 	// Embedded struct due to allOf(#/components/schemas/Placement)
@@ -1933,6 +2092,19 @@ type ResumeRequest struct {
 
 	// ThroughStage Default: all stages
 	ThroughStage *int `json:"through_stage,omitempty"`
+}
+
+// Retention Age limits in days. 0, the default, keeps for ever.
+type Retention struct {
+	// Archive Write what is purged to a .tar.gz file first. Default: false
+	Archive *bool `json:"archive,omitempty"`
+
+	// Attempts An attempt takes its log and events with it
+	Attempts *int `json:"attempts,omitempty"`
+	Events   *int `json:"events,omitempty"`
+
+	// Logs Attempts' log files and the daily ones
+	Logs *int `json:"logs,omitempty"`
 }
 
 // Retry defines model for Retry.
@@ -2068,6 +2240,28 @@ type RunTask struct {
 	Why *Message `json:"why,omitempty"`
 }
 
+// ServerStart defines model for ServerStart.
+type ServerStart struct {
+	EndedAt   time.Time `json:"ended_at,omitempty,omitzero"`
+	Host      string    `json:"host"`
+	ID        int64     `json:"id"`
+	Pid       int       `json:"pid"`
+	Scheduler string    `json:"scheduler"`
+	StartedAt time.Time `json:"started_at"`
+
+	// Unclean It recorded no stop, so ended_at is its last sign of life
+	Unclean bool   `json:"unclean,omitempty,omitzero"`
+	Version string `json:"version"`
+}
+
+// ServerStartPage defines model for ServerStartPage.
+type ServerStartPage struct {
+	Items []ServerStart `json:"items"`
+
+	// Next The cursor of the next page; absent on the last
+	Next NextCursor `json:"next,omitempty,omitzero"`
+}
+
 // Session defines model for Session.
 type Session struct {
 	ExpiresAt time.Time `json:"expires_at"`
@@ -2086,6 +2280,13 @@ type Settings struct {
 	// DefaultChannel Gets the failures of commands that have no alerts of their own
 	DefaultChannel *string `json:"default_channel,omitempty"`
 
+	// History What is kept of attempts. A task's keys override the settings'.
+	History *History `json:"history,omitempty"`
+
+	// HistoryPort A loopback TCP port that answers <show_history> without a token. Default: 0, none
+	HistoryPort *int     `json:"history_port,omitempty"`
+	LogLevel    LogLevel `json:"log_level,omitempty,omitzero"`
+
 	// LogLimitMb Past this size a log keeps its head and tail. Default: 2048
 	LogLimitMb int `json:"log_limit_mb,omitempty,omitzero"`
 
@@ -2100,6 +2301,12 @@ type Settings struct {
 
 	// Rescan How often watched folders are read again. Default: 10s
 	Rescan string `json:"rescan,omitempty,omitzero"`
+
+	// Retention Age limits in days. 0, the default, keeps for ever.
+	Retention *Retention `json:"retention,omitempty"`
+
+	// SchedulerID Names this installation in the history. Default: daybreak
+	SchedulerID string `json:"scheduler_id,omitempty,omitzero"`
 
 	// SessionLength How long a sign-in lasts. Default: 12h
 	SessionLength string `json:"session_length,omitempty,omitzero"`
@@ -2166,6 +2373,14 @@ type SkipDateRequest struct {
 	Reason   Note   `json:"reason"`
 }
 
+// SlowTask defines model for SlowTask.
+type SlowTask struct {
+	Command  string  `json:"command"`
+	DataDate string  `json:"data_date"`
+	Seconds  float64 `json:"seconds"`
+	Task     string  `json:"task"`
+}
+
 // SourceFile defines model for SourceFile.
 type SourceFile struct {
 	// Bytes The file as saved, in place of content
@@ -2221,6 +2436,22 @@ type StopRequest struct {
 	Reason Note `json:"reason,omitempty,omitzero"`
 }
 
+// Storage Sizes in bytes.
+type Storage struct {
+	Archives  int64 `json:"archives"`
+	DailyLogs int64 `json:"daily_logs"`
+
+	// DiskFree On the data folder's disk
+	DiskFree     int64 `json:"disk_free,omitempty,omitzero"`
+	DiskSize     int64 `json:"disk_size,omitempty,omitzero"`
+	HistoryFiles int64 `json:"history_files"`
+	Logs         int64 `json:"logs"`
+	Store        int64 `json:"store"`
+
+	// StoreReusable SQLite: the part of its file that purges have freed
+	StoreReusable int64 `json:"store_reusable,omitempty,omitzero"`
+}
+
 // System defines model for System.
 type System struct {
 	// Agents Agents can connect
@@ -2266,11 +2497,14 @@ type Task struct {
 	Action `yaml:",inline"`
 	// Embedded fields due to inline allOf schema
 	// Agent The group of agents that runs it. Default: the command's
-	Agent    string         `json:"agent,omitempty,omitzero"`
-	Alerts   []AlertRule    `json:"alerts,omitempty,omitzero"`
-	DoneFlag string         `json:"done_flag,omitempty,omitzero"`
-	Due      *Due           `json:"due,omitempty"`
-	Pools    map[string]int `json:"pools,omitempty,omitzero"`
+	Agent    string      `json:"agent,omitempty,omitzero"`
+	Alerts   []AlertRule `json:"alerts,omitempty,omitzero"`
+	DoneFlag string      `json:"done_flag,omitempty,omitzero"`
+	Due      *Due        `json:"due,omitempty"`
+
+	// History What is kept of attempts. A task's keys override the settings'.
+	History *History       `json:"history,omitempty"`
+	Pools   map[string]int `json:"pools,omitempty,omitzero"`
 
 	// Priority Higher starts first
 	Priority int `json:"priority,omitempty,omitzero"`
@@ -2366,6 +2600,30 @@ type TokenRequest struct {
 	ExpiresAt time.Time `json:"expires_at,omitempty,omitzero"`
 	Name      string    `json:"name"`
 	Role      Role      `json:"role"`
+}
+
+// Trend defines model for Trend.
+type Trend struct {
+	From string `json:"from"`
+
+	// Points Dates on which something ran, oldest first
+	Points []TrendPoint `json:"points"`
+
+	// Slowest The ten tasks with the longest successful attempts; empty for one task
+	Slowest []SlowTask `json:"slowest"`
+	To      string     `json:"to"`
+}
+
+// TrendPoint defines model for TrendPoint.
+type TrendPoint struct {
+	Attempts int    `json:"attempts"`
+	DataDate string `json:"data_date"`
+
+	// Failures Attempts that failed or were lost
+	Failures int `json:"failures"`
+
+	// Seconds Of a task, the mean of its successes; of a command, its last successful run; else the time of all attempts. 0 for none
+	Seconds float64 `json:"seconds"`
 }
 
 // Trigger defines model for Trigger.
@@ -2498,6 +2756,48 @@ type Wait struct {
 // When defines model for When.
 type When string
 
+// AttemptAfterParam defines model for AttemptAfterParam.
+type AttemptAfterParam = int64
+
+// AttemptBeforeParam defines model for AttemptBeforeParam.
+type AttemptBeforeParam = int64
+
+// AttemptCauseParam Why a run or an attempt began.
+type AttemptCauseParam = Cause
+
+// AttemptCommandParam defines model for AttemptCommandParam.
+type AttemptCommandParam = string
+
+// AttemptDateParam defines model for AttemptDateParam.
+type AttemptDateParam = string
+
+// AttemptFromParam defines model for AttemptFromParam.
+type AttemptFromParam = string
+
+// AttemptOutputParam defines model for AttemptOutputParam.
+type AttemptOutputParam = string
+
+// AttemptRunParam defines model for AttemptRunParam.
+type AttemptRunParam = int64
+
+// AttemptStartedBeforeParam defines model for AttemptStartedBeforeParam.
+type AttemptStartedBeforeParam = time.Time
+
+// AttemptStartedFromParam defines model for AttemptStartedFromParam.
+type AttemptStartedFromParam = time.Time
+
+// AttemptStateParam defines model for AttemptStateParam.
+type AttemptStateParam = TaskState
+
+// AttemptTaskParam defines model for AttemptTaskParam.
+type AttemptTaskParam = string
+
+// AttemptToParam defines model for AttemptToParam.
+type AttemptToParam = string
+
+// AttemptWarningParam defines model for AttemptWarningParam.
+type AttemptWarningParam = bool
+
 // CursorParam defines model for CursorParam.
 type CursorParam = string
 
@@ -2554,24 +2854,92 @@ type ListAlertsParams struct {
 
 // ListAttemptsParams defines parameters for ListAttempts.
 type ListAttemptsParams struct {
-	Run     *int64  `form:"run,omitempty" json:"run,omitempty"`
-	Command *string `form:"command,omitempty" json:"command,omitempty"`
-	Task    *string `form:"task,omitempty" json:"task,omitempty"`
+	Run     *AttemptRunParam     `form:"run,omitempty" json:"run,omitempty"`
+	Command *AttemptCommandParam `form:"command,omitempty" json:"command,omitempty"`
+	Task    *AttemptTaskParam    `form:"task,omitempty" json:"task,omitempty"`
 
 	// Date The data date
-	Date  *string    `form:"date,omitempty" json:"date,omitempty"`
-	State *TaskState `form:"state,omitempty" json:"state,omitempty"`
-	Cause *Cause     `form:"cause,omitempty" json:"cause,omitempty"`
+	Date *AttemptDateParam `form:"date,omitempty" json:"date,omitempty"`
+
+	// From The earliest data date
+	From *AttemptFromParam `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The latest data date
+	To    *AttemptToParam    `form:"to,omitempty" json:"to,omitempty"`
+	State *AttemptStateParam `form:"state,omitempty" json:"state,omitempty"`
+	Cause *AttemptCauseParam `form:"cause,omitempty" json:"cause,omitempty"`
 
 	// Warning Only those with a warning
-	Warning       *bool        `form:"warning,omitempty" json:"warning,omitempty"`
-	StartedFrom   *time.Time   `form:"started_from,omitempty" json:"started_from,omitempty"`
-	StartedBefore *time.Time   `form:"started_before,omitempty" json:"started_before,omitempty"`
-	Cursor        *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+	Warning       *AttemptWarningParam       `form:"warning,omitempty" json:"warning,omitempty"`
+	StartedFrom   *AttemptStartedFromParam   `form:"started_from,omitempty" json:"started_from,omitempty"`
+	StartedBefore *AttemptStartedBeforeParam `form:"started_before,omitempty" json:"started_before,omitempty"`
+
+	// Output NAME=VALUE: only those with this output. The name is in either letter case
+	Output *AttemptOutputParam `form:"output,omitempty" json:"output,omitempty"`
+
+	// After Only higher ids, oldest first
+	After *AttemptAfterParam `form:"after,omitempty" json:"after,omitempty"`
+
+	// Before Only lower ids
+	Before *AttemptBeforeParam `form:"before,omitempty" json:"before,omitempty"`
+
+	// Logs Add the first and last 16,000 bytes of each log
+	Logs   *bool        `form:"logs,omitempty" json:"logs,omitempty"`
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
 
 	// Limit Default: 100
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 }
+
+// ExportAttemptsParams defines parameters for ExportAttempts.
+type ExportAttemptsParams struct {
+	Run     *AttemptRunParam     `form:"run,omitempty" json:"run,omitempty"`
+	Command *AttemptCommandParam `form:"command,omitempty" json:"command,omitempty"`
+	Task    *AttemptTaskParam    `form:"task,omitempty" json:"task,omitempty"`
+
+	// Date The data date
+	Date *AttemptDateParam `form:"date,omitempty" json:"date,omitempty"`
+
+	// From The earliest data date
+	From *AttemptFromParam `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The latest data date
+	To    *AttemptToParam    `form:"to,omitempty" json:"to,omitempty"`
+	State *AttemptStateParam `form:"state,omitempty" json:"state,omitempty"`
+	Cause *AttemptCauseParam `form:"cause,omitempty" json:"cause,omitempty"`
+
+	// Warning Only those with a warning
+	Warning       *AttemptWarningParam       `form:"warning,omitempty" json:"warning,omitempty"`
+	StartedFrom   *AttemptStartedFromParam   `form:"started_from,omitempty" json:"started_from,omitempty"`
+	StartedBefore *AttemptStartedBeforeParam `form:"started_before,omitempty" json:"started_before,omitempty"`
+
+	// Output NAME=VALUE: only those with this output. The name is in either letter case
+	Output *AttemptOutputParam `form:"output,omitempty" json:"output,omitempty"`
+
+	// After Only higher ids, oldest first
+	After *AttemptAfterParam `form:"after,omitempty" json:"after,omitempty"`
+
+	// Before Only lower ids
+	Before *AttemptBeforeParam `form:"before,omitempty" json:"before,omitempty"`
+
+	// Logs Add the first and last 16,000 bytes of each log
+	Logs *bool `form:"logs,omitempty" json:"logs,omitempty"`
+
+	// Format Default: csv
+	Format *ExportAttemptsParamsFormat `form:"format,omitempty" json:"format,omitempty"`
+
+	// Columns Outputs that get a column each, separated by commas. Default: the history setting
+	Columns *string `form:"columns,omitempty" json:"columns,omitempty"`
+
+	// Bom Begin CSV or TSV with the mark by which Excel knows UTF-8
+	Bom *bool `form:"bom,omitempty" json:"bom,omitempty"`
+
+	// Limit Default: all
+	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// ExportAttemptsParamsFormat defines parameters for ExportAttempts.
+type ExportAttemptsParamsFormat string
 
 // GetLogParams defines parameters for GetLog.
 type GetLogParams struct {
@@ -2714,6 +3082,38 @@ type DeleteConnectionParams struct {
 type TestConnectionParams struct {
 	// Agent The group of agents to log on from
 	Agent *string `form:"agent,omitempty" json:"agent,omitempty"`
+}
+
+// ListDailyLogsParams defines parameters for ListDailyLogs.
+type ListDailyLogsParams struct {
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// GetDailyLogParams defines parameters for GetDailyLog.
+type GetDailyLogParams struct {
+	// Offset The first byte
+	Offset *int64 `form:"offset,omitempty" json:"offset,omitempty"`
+
+	// Length At most this many bytes. Default: all
+	Length *int64 `form:"length,omitempty" json:"length,omitempty"`
+
+	// Tail Start this many lines before the end
+	Tail *int64 `form:"tail,omitempty" json:"tail,omitempty"`
+
+	// Download Send as an attachment
+	Download *bool `form:"download,omitempty" json:"download,omitempty"`
+}
+
+// SearchDailyLogParams defines parameters for SearchDailyLog.
+type SearchDailyLogParams struct {
+	Q      string       `form:"q" json:"q"`
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
 // ExportDefinitionsParams defines parameters for ExportDefinitions.
@@ -2863,6 +3263,14 @@ type GetForecastParams struct {
 	Tasks *bool `form:"tasks,omitempty" json:"tasks,omitempty"`
 }
 
+// ListServerStartsParams defines parameters for ListServerStarts.
+type ListServerStartsParams struct {
+	Cursor *CursorParam `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Limit Default: 100
+	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // ListTaskEventsParams defines parameters for ListTaskEvents.
 type ListTaskEventsParams struct {
 	Attempt *int64  `form:"attempt,omitempty" json:"attempt,omitempty"`
@@ -2908,6 +3316,18 @@ type ListTokensParams struct {
 
 	// Limit Default: 100
 	Limit *LimitParam `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// GetTrendParams defines parameters for GetTrend.
+type GetTrendParams struct {
+	Command *string `form:"command,omitempty" json:"command,omitempty"`
+	Task    *string `form:"task,omitempty" json:"task,omitempty"`
+
+	// From The first data date. Default: 30 days up to `to`
+	From *string `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last, at most 366 days later. Default: the latest up to today that has a run
+	To *string `form:"to,omitempty" json:"to,omitempty"`
 }
 
 // ListUsersParams defines parameters for ListUsers.
@@ -2959,6 +3379,9 @@ type DrainAgentJSONRequestBody = DrainRequest
 
 // AcknowledgeAlarmsJSONRequestBody defines body for AcknowledgeAlarms for application/json ContentType.
 type AcknowledgeAlarmsJSONRequestBody = AcknowledgeRequest
+
+// PurgeAttemptsJSONRequestBody defines body for PurgeAttempts for application/json ContentType.
+type PurgeAttemptsJSONRequestBody = PurgeRequest
 
 // LoginJSONRequestBody defines body for Login for application/json ContentType.
 type LoginJSONRequestBody = Credentials

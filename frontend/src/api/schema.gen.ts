@@ -1171,10 +1171,47 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List attempts, newest first */
+        /** List attempts, newest first, or with `after` oldest first */
         get: operations["listAttempts"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/attempts/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Write attempts as a CSV, TSV or xlsx file of any length */
+        get: operations["exportAttempts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/attempts/purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete the attempts that match a filter, with their logs and events
+         * @description Answers when it has finished, and stops if the caller hangs up. Unfinished runs are spared. Runs and their outcomes stay.
+         */
+        post: operations["purgeAttempts"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1264,6 +1301,158 @@ export interface paths {
         };
         /** List, for each command, the newest run of each date in a range */
         get: operations["listOutcomes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/trends": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read durations and failures by data date, and the slowest tasks */
+        get: operations["getTrend"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/show-history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer JobScheduler's <show_history> command
+         * @description Also served at /jobscheduler/master/api/command and /jobscheduler/engine/command, outside the API's base. A refused command is an ERROR element in an answer with status 200.
+         */
+        post: operations["showHistory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/server-starts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the server's own starts and stops, newest first */
+        get: operations["listServerStarts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/daily-logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the daily log files of server and runner, newest first
+         * @description Exception and debug files are for admins only, here and below.
+         */
+        get: operations["listDailyLogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/daily-logs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        /**
+         * Read a daily log file, or a range of it
+         * @description The answer has the headers of an attempt's log.
+         */
+        get: operations["getDailyLog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/daily-logs/{id}/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        /** Find the lines of a daily log file that hold a text, in either letter case */
+        get: operations["searchDailyLog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/storage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how much disk the store and the files take */
+        get: operations["getStorage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read metrics in Prometheus's text format
+         * @description Also served at /metrics, outside the API's base.
+         */
+        get: operations["getMetrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1608,6 +1797,7 @@ export interface components {
             /** @description The group of agents that runs it. Default: the command's */
             agent?: string;
             alerts?: components["schemas"]["AlertRule"][];
+            history?: components["schemas"]["History"];
             /** @description Set by the server under /tasks */
             used_by?: string[];
         };
@@ -1868,6 +2058,33 @@ export interface components {
             /** @description Default: all but succeeded and warning */
             events?: components["schemas"]["AlertEvent"][];
         };
+        /** @enum {string} */
+        Keeping: "no" | "yes" | "gzip";
+        /** @description What is kept of attempts. A task's keys override the settings'. */
+        History: {
+            /** @description False drops a task's records once its run has succeeded. Default: true */
+            enabled?: boolean;
+            /** @description Outputs that get a column each */
+            columns?: string[];
+            /** @description Successes with fewer steps are dropped likewise. Default: 0 */
+            min_steps?: number;
+            with_log?: components["schemas"]["Keeping"];
+            archive?: components["schemas"]["Keeping"];
+            /** @description A tab-separated file in the data folder's history folder: no (default), yes, or its name */
+            file?: string;
+        };
+        /** @enum {string} */
+        LogLevel: "exception" | "detail" | "debug";
+        /** @description Age limits in days. 0, the default, keeps for ever. */
+        Retention: {
+            /** @description Attempts' log files and the daily ones */
+            logs?: number;
+            events?: number;
+            /** @description An attempt takes its log and events with it */
+            attempts?: number;
+            /** @description Write what is purged to a .tar.gz file first. Default: false */
+            archive?: boolean;
+        };
         Period: {
             no: string;
             start: string;
@@ -1909,6 +2126,13 @@ export interface components {
             public_url?: string;
             /** @description Accounting periods. Default: calendar months */
             periods?: components["schemas"]["Period"][];
+            /** @description Names this installation in the history. Default: daybreak */
+            scheduler_id?: string;
+            log_level?: components["schemas"]["LogLevel"];
+            history?: components["schemas"]["History"];
+            /** @description A loopback TCP port that answers <show_history> without a token. Default: 0, none */
+            history_port?: number;
+            retention?: components["schemas"]["Retention"];
         };
         SourceFile: {
             name: string;
@@ -2353,6 +2577,8 @@ export interface components {
             actor?: string;
             /** @description The reason that they gave */
             reason?: string;
+            /** @description The setting scheduler_id when it started */
+            scheduler?: string;
             runner?: string;
             /** Format: date-time */
             started_at: string;
@@ -2365,6 +2591,126 @@ export interface components {
             warning?: components["schemas"]["Message"];
             parameters?: components["schemas"]["Values"];
             outputs?: components["schemas"]["Values"];
+            /** @description Only where logs were asked for */
+            log?: string;
+        };
+        /** @description The filters of GET /attempts. */
+        AttemptFilter: {
+            /** Format: int64 */
+            run?: number;
+            command?: string;
+            task?: string;
+            date?: string;
+            from?: string;
+            to?: string;
+            state?: components["schemas"]["TaskState"];
+            cause?: components["schemas"]["Cause"];
+            warning?: boolean;
+            /** Format: date-time */
+            started_from?: string;
+            /** Format: date-time */
+            started_before?: string;
+            output?: string;
+            /** Format: int64 */
+            after?: number;
+            /** Format: int64 */
+            before?: number;
+        };
+        PurgeRequest: components["schemas"]["AttemptFilter"] & {
+            /**
+             * @description Keep the attempts, and delete only this of them
+             * @enum {string}
+             */
+            only?: "logs" | "events";
+            /** @description Write what is deleted to a .tar.gz file first */
+            archive?: boolean;
+            reason?: components["schemas"]["Note"];
+            dry_run?: boolean;
+        };
+        Purged: {
+            attempts: number;
+            events: number;
+            logs: number;
+            /** Format: int64 */
+            log_bytes: number;
+            /** @description Matching attempts of unfinished runs */
+            spared: number;
+            /** @description The file on the server's host */
+            archive?: string;
+        };
+        /** @description Sizes in bytes. */
+        Storage: {
+            /** Format: int64 */
+            store: number;
+            /**
+             * Format: int64
+             * @description SQLite: the part of its file that purges have freed
+             */
+            store_reusable?: number;
+            /** Format: int64 */
+            logs: number;
+            /** Format: int64 */
+            daily_logs: number;
+            /** Format: int64 */
+            history_files: number;
+            /** Format: int64 */
+            archives: number;
+            /**
+             * Format: int64
+             * @description On the data folder's disk
+             */
+            disk_free?: number;
+            /** Format: int64 */
+            disk_size?: number;
+        };
+        Trend: {
+            from: string;
+            to: string;
+            /** @description Dates on which something ran, oldest first */
+            points: components["schemas"]["TrendPoint"][];
+            /** @description The ten tasks with the longest successful attempts; empty for one task */
+            slowest: components["schemas"]["SlowTask"][];
+        };
+        TrendPoint: {
+            data_date: string;
+            attempts: number;
+            /** @description Attempts that failed or were lost */
+            failures: number;
+            /**
+             * Format: double
+             * @description Of a task, the mean of its successes; of a command, its last successful run; else the time of all attempts. 0 for none
+             */
+            seconds: number;
+        };
+        SlowTask: {
+            task: string;
+            command: string;
+            data_date: string;
+            /** Format: double */
+            seconds: number;
+        };
+        ServerStart: {
+            /** Format: int64 */
+            id: number;
+            scheduler: string;
+            host: string;
+            pid: number;
+            version: string;
+            /** Format: date-time */
+            started_at: string;
+            /** Format: date-time */
+            ended_at?: string;
+            /** @description It recorded no stop, so ended_at is its last sign of life */
+            unclean?: boolean;
+        };
+        DailyLog: {
+            name: string;
+            date: string;
+            /** @enum {string} */
+            source: "server" | "runner";
+            level: components["schemas"]["LogLevel"];
+            /** Format: int64 */
+            size: number;
         };
         LogMatch: {
             /**
@@ -2682,6 +3028,16 @@ export interface components {
         };
         AttemptPage: {
             items: components["schemas"]["Attempt"][];
+            /** @description The outputs that the history settings give a column */
+            columns?: string[];
+            next?: components["schemas"]["NextCursor"];
+        };
+        ServerStartPage: {
+            items: components["schemas"]["ServerStart"][];
+            next?: components["schemas"]["NextCursor"];
+        };
+        DailyLogPage: {
+            items: components["schemas"]["DailyLog"][];
             next?: components["schemas"]["NextCursor"];
         };
         LogMatchPage: {
@@ -2740,6 +3096,27 @@ export interface components {
         VersionParam: number;
         /** @description Allow changing a task that other commands use */
         SharedParam: boolean;
+        AttemptRunParam: number;
+        AttemptCommandParam: string;
+        AttemptTaskParam: string;
+        /** @description The data date */
+        AttemptDateParam: string;
+        /** @description The earliest data date */
+        AttemptFromParam: string;
+        /** @description The latest data date */
+        AttemptToParam: string;
+        AttemptStateParam: components["schemas"]["TaskState"];
+        AttemptCauseParam: components["schemas"]["Cause"];
+        /** @description Only those with a warning */
+        AttemptWarningParam: boolean;
+        AttemptStartedFromParam: string;
+        AttemptStartedBeforeParam: string;
+        /** @description NAME=VALUE: only those with this output. The name is in either letter case */
+        AttemptOutputParam: string;
+        /** @description Only higher ids, oldest first */
+        AttemptAfterParam: number;
+        /** @description Only lower ids */
+        AttemptBeforeParam: number;
     };
     requestBodies: never;
     headers: never;
@@ -5171,17 +5548,29 @@ export interface operations {
     listAttempts: {
         parameters: {
             query?: {
-                run?: number;
-                command?: string;
-                task?: string;
+                run?: components["parameters"]["AttemptRunParam"];
+                command?: components["parameters"]["AttemptCommandParam"];
+                task?: components["parameters"]["AttemptTaskParam"];
                 /** @description The data date */
-                date?: string;
-                state?: components["schemas"]["TaskState"];
-                cause?: components["schemas"]["Cause"];
+                date?: components["parameters"]["AttemptDateParam"];
+                /** @description The earliest data date */
+                from?: components["parameters"]["AttemptFromParam"];
+                /** @description The latest data date */
+                to?: components["parameters"]["AttemptToParam"];
+                state?: components["parameters"]["AttemptStateParam"];
+                cause?: components["parameters"]["AttemptCauseParam"];
                 /** @description Only those with a warning */
-                warning?: boolean;
-                started_from?: string;
-                started_before?: string;
+                warning?: components["parameters"]["AttemptWarningParam"];
+                started_from?: components["parameters"]["AttemptStartedFromParam"];
+                started_before?: components["parameters"]["AttemptStartedBeforeParam"];
+                /** @description NAME=VALUE: only those with this output. The name is in either letter case */
+                output?: components["parameters"]["AttemptOutputParam"];
+                /** @description Only higher ids, oldest first */
+                after?: components["parameters"]["AttemptAfterParam"];
+                /** @description Only lower ids */
+                before?: components["parameters"]["AttemptBeforeParam"];
+                /** @description Add the first and last 16,000 bytes of each log */
+                logs?: boolean;
                 cursor?: components["parameters"]["CursorParam"];
                 /** @description Default: 100 */
                 limit?: components["parameters"]["LimitParam"];
@@ -5199,6 +5588,84 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AttemptPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportAttempts: {
+        parameters: {
+            query?: {
+                run?: components["parameters"]["AttemptRunParam"];
+                command?: components["parameters"]["AttemptCommandParam"];
+                task?: components["parameters"]["AttemptTaskParam"];
+                /** @description The data date */
+                date?: components["parameters"]["AttemptDateParam"];
+                /** @description The earliest data date */
+                from?: components["parameters"]["AttemptFromParam"];
+                /** @description The latest data date */
+                to?: components["parameters"]["AttemptToParam"];
+                state?: components["parameters"]["AttemptStateParam"];
+                cause?: components["parameters"]["AttemptCauseParam"];
+                /** @description Only those with a warning */
+                warning?: components["parameters"]["AttemptWarningParam"];
+                started_from?: components["parameters"]["AttemptStartedFromParam"];
+                started_before?: components["parameters"]["AttemptStartedBeforeParam"];
+                /** @description NAME=VALUE: only those with this output. The name is in either letter case */
+                output?: components["parameters"]["AttemptOutputParam"];
+                /** @description Only higher ids, oldest first */
+                after?: components["parameters"]["AttemptAfterParam"];
+                /** @description Only lower ids */
+                before?: components["parameters"]["AttemptBeforeParam"];
+                /** @description Add the first and last 16,000 bytes of each log */
+                logs?: boolean;
+                /** @description Default: csv */
+                format?: "csv" | "tsv" | "xlsx";
+                /** @description Outputs that get a column each, separated by commas. Default: the history setting */
+                columns?: string;
+                /** @description Begin CSV or TSV with the mark by which Excel knows UTF-8 */
+                bom?: boolean;
+                /** @description Default: all */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    purgeAttempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PurgeRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Purged"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -5352,6 +5819,211 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OutcomePage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getTrend: {
+        parameters: {
+            query?: {
+                command?: string;
+                task?: string;
+                /** @description The first data date. Default: 30 days up to `to` */
+                from?: string;
+                /** @description The last, at most 366 days later. Default: the latest up to today that has a run */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trend"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    showHistory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/xml": string;
+            };
+        };
+        responses: {
+            /** @description The answer */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/xml": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listServerStarts: {
+        parameters: {
+            query?: {
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerStartPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listDailyLogs: {
+        parameters: {
+            query?: {
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DailyLogPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getDailyLog: {
+        parameters: {
+            query?: {
+                /** @description The first byte */
+                offset?: number;
+                /** @description At most this many bytes. Default: all */
+                length?: number;
+                /** @description Start this many lines before the end */
+                tail?: number;
+                /** @description Send as an attachment */
+                download?: boolean;
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file as UTF-8 text */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    searchDailyLog: {
+        parameters: {
+            query: {
+                q: string;
+                cursor?: components["parameters"]["CursorParam"];
+                /** @description Default: 100 */
+                limit?: components["parameters"]["LimitParam"];
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["IdParam"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogMatchPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getStorage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Storage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The metrics */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
             default: components["responses"]["Problem"];
