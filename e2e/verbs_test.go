@@ -36,7 +36,7 @@ commands:
 		{"status", 2},
 		{"runs --state asleep", 2},
 		{"task explode 1 a", 2},
-		{"strat good", 2},
+		{"starrt good", 2},
 		{"check missing.yaml", 2},
 		{"run batch.yaml", 2},
 		{"runs --server " + s.URL, 2},

@@ -27,6 +27,18 @@ test("an agent is added, joins, shows its task, and is drained and revoked", asy
   try {
     const row = page.getByRole("row", { name: /etl1/ });
     await expect(row).toContainText("Connected");
+
+    await daybreak.apply({ connections: [{ id: "dw", type: "sqlite", url: path.join(daybreak.work, "dw.db") }] });
+    await writeFile(path.join(daybreak.work, "dw.db"), "");
+    await page.goto("/manage/connections/dw");
+    await page.getByRole("combobox", { name: "From an agent group" }).click();
+    await page.getByTitle("default").click();
+    const asked = page.waitForRequest(/\/test\?agent=default/);
+    await button(page, "Test connection").click();
+    await asked;
+    await expect(page.getByText("The connection works.")).toBeVisible();
+    await page.goto("/agents");
+
     const tasks = [{ id: "load", run: "until [ -e go ]; do sleep 0.05; done" }];
     await daybreak.apply({ commands: [{ id: "night", agent: "default", tasks }] });
     const run = await daybreak.start("night");
@@ -35,6 +47,7 @@ test("an agent is added, joins, shows its task, and is drained and revoked", asy
     await expect(row).toContainText("Draining");
     await writeFile(path.join(daybreak.work, "go"), "");
     expect((await daybreak.rested(run.id)).state).toBe("succeeded");
+
     await button(row, "Revoke etl1").click();
     await button(page.getByRole("dialog"), "Revoke").click();
     await expect(page.getByText("There is no agent yet")).toBeVisible();

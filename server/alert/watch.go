@@ -14,9 +14,6 @@ const EventTrouble = "trouble"
 
 const (
 	watchEvery = 10 * time.Second
-	// A disk is low with less than a tenth free, unless that is still plenty.
-	lowShare = 10
-	plenty   = 2 << 30
 
 	eventLowDisk   = "low_disk"
 	eventRecovered = "recovered"
@@ -61,9 +58,12 @@ func (c *condition) checkDispatch(s *Service, trouble error) {
 	}
 }
 
+// LowDisk is the free space under which a disk of some size is low: a tenth, unless that is still plenty.
+func LowDisk(size uint64) uint64 { return min(size/10, 2<<30) }
+
 // checkDisk wants a margin before it calls a disk well again, so that one near the limit does not flap.
 func (c *condition) checkDisk(s *Service, free, size uint64) {
-	limit := min(size/lowShare, plenty)
+	limit := LowDisk(size)
 	switch {
 	case !c.lowDisk && free < limit:
 		c.lowDisk = true

@@ -40,9 +40,9 @@ func Examine(ctx context.Context, dir string) []Finding {
 	_, err = catalog.Open(ctx, catalog.Config{Store: opened, Key: key, Clock: clockwork.NewRealClock()})
 	findings = append(findings, Found("key", err, "it opens every stored secret"))
 
-	free, low, err := alert.DiskRoom(dir)
+	free, size, err := alert.DiskSpace(dir)
 	room := humanize.IBytes(free) + " free"
-	if err == nil && low {
+	if err == nil && free < alert.LowDisk(size) {
 		err = fmt.Errorf("only %s; no task starts once the disk is full", room)
 	}
 	taken, failure := syncTime(dir)

@@ -1,6 +1,7 @@
 // The two kinds that reach outside: connections and alert channels.
-import { useMutation } from "@tanstack/react-query";
-import { App, Button } from "antd";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { App, Button, Select, Space } from "antd";
+import { useState } from "react";
 import { api, type Schema, unwrap } from "../../api/client";
 import { useSay } from "../../i18n/say";
 import { useCan } from "../../shell/session";
@@ -15,7 +16,12 @@ import type { Label } from "../texts/labels";
 import { useT } from "../texts/screens";
 import { identity, remarks } from "./fields";
 
-function TestButton({ kind, id = "", dirty }: { kind: "connections" | "channels"; id?: string; dirty: boolean }) {
+interface Tested {
+  id?: string;
+  dirty: boolean;
+}
+
+function TestButton({ kind, id = "", dirty, agent }: Tested & { kind: "connections" | "channels"; agent?: string }) {
   const t = useT();
   const say = useSay();
   const sayError = useSayError();
@@ -27,7 +33,12 @@ function TestButton({ kind, id = "", dirty }: { kind: "connections" | "channels"
       content: <div className="prose">{sentences.join("\n\n").trim()}</div>,
     });
   const test = useMutation({
-    mutationFn: () => unwrap(api.POST(`/${kind}/{id}/test`, { params: { path: { id } } })),
+    mutationFn: () =>
+      unwrap(
+        kind === "channels"
+          ? api.POST("/channels/{id}/test", { params: { path: { id } } })
+          : api.POST("/connections/{id}/test", { params: { path: { id }, query: { agent } } }),
+      ),
     onSuccess: ({ ok, error }) =>
       ok ? void message.success(t(`${kind}.works`)) : failed(say(error), say(error?.advice)),
     onError: (error) => failed(sayError(error)),
@@ -43,6 +54,35 @@ function TestButton({ kind, id = "", dirty }: { kind: "connections" | "channels"
         {t(`${kind}.test`)}
       </Button>
     )
+  );
+}
+
+/** A database may be within reach of some agents only, so the test can be made from a group of them. */
+function ConnectionTest(tested: Tested) {
+  const t = useT();
+  const [agent, setAgent] = useState<string>();
+  const admin = useCan("admin");
+  const { data: groups = [] } = useQuery({
+    queryKey: ["system", "agent groups"],
+    queryFn: () => unwrap(api.GET("/agents", { params: { query: { limit: 1000 } } })),
+    select: ({ items }) => [...new Set(items.flatMap((each) => each.groups ?? []))].sort(),
+    enabled: admin,
+  });
+  return (
+    <Space.Compact>
+      {groups.length > 0 && (
+        <Select
+          allowClear
+          aria-label={t("testFrom")}
+          placeholder={t("testFrom")}
+          popupMatchSelectWidth={false}
+          options={groups.map((value) => ({ value }))}
+          value={agent}
+          onChange={setAgent}
+        />
+      )}
+      <TestButton kind="connections" agent={agent} {...tested} />
+    </Space.Compact>
   );
 }
 
@@ -82,7 +122,7 @@ export const connections: Kind = {
     ["url", (connection: Partial<Schema<"Connection">>) => <div className="clip gist mono">{connection.url}</div>],
     ["user", (connection: Partial<Schema<"Connection">>) => connection.user],
   ],
-  Actions: ({ saved, dirty }) => <TestButton kind="connections" id={saved.id} dirty={dirty} />,
+  Actions: ({ saved, dirty }) => <ConnectionTest id={saved.id} dirty={dirty} />,
 };
 
 const hook = secret("hook.url", { example: "https://…", wide: true, required: true });
