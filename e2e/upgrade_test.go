@@ -22,7 +22,11 @@ func TestStoresOfEarlierVersionsOpenWholeAndCarryOn(t *testing.T) {
 		require.NoError(t, err)
 		t.Run(filepath.Base(store), func(t *testing.T) {
 			onEachStore(t, func(t *testing.T, s *harness.Site) {
-				s.Do("restore-backup", path, "--db", s.DB)
+				if s.DB == "" {
+					s.Do("restore-backup", path)
+				} else {
+					s.Do("restore-backup", path, "--db", s.DB)
+				}
 				s.Env = append(s.Env, "MENDED=yes")
 				s.Serve()
 
