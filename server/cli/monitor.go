@@ -111,6 +111,7 @@ func (c *cli) acknowledge() *cobra.Command {
 		}
 		return c.say(request, "Acknowledged.")
 	})
+	cmd.Aliases = []string{"ack"}
 	cmd.Flags().BoolVar(&all, "all", false, "every alarm so far")
 	return cmd
 }

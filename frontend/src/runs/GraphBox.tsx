@@ -53,7 +53,9 @@ export function GraphBox({ id, data: { box } }: NodeProps<BoxNode>) {
         >
           <span className="box-line">
             {task && <StateIcon state={state} />}
-            <strong className="clip">{title}</strong>
+            <strong className={title.endsWith("]") ? "clip clip-start" : "clip"}>
+              <bdi>{title}</bdi>
+            </strong>
             <Marks warning={Boolean(task?.warning)} stale={task?.stale} />
             {!task && (
               <span className="box-line push small figure">

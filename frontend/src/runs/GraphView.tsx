@@ -1,6 +1,6 @@
-import { Controls, type Edge, MarkerType, Panel, ReactFlow } from "@xyflow/react";
+import { Controls, type Edge, MarkerType, Panel, ReactFlow, useReactFlow, useViewportStore } from "@xyflow/react";
 import { Button } from "antd";
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { Blank } from "../ui/Blank";
 import { layoutGraph } from "../ui/layoutGraph";
 import { type Box, fold, type Picture } from "./fold";
@@ -33,11 +33,21 @@ function place({ boxes, links }: Picture) {
   return { nodes, edges };
 }
 
+/** The summary above the graph grows and shrinks, as when a forecast comes. */
+function FitToHeight() {
+  const { fitView } = useReactFlow();
+  const height = useViewportStore((flow) => flow.height);
+  useEffect(() => void fitView(fitting), [fitView, height]);
+  return null;
+}
+
 export function GraphView({ nodes, tasks }: ViewProps) {
   const t = useT();
   const openTask = useOpenTask();
   const [{ task, near }, change] = useRunAddress();
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
+  const [touched, setTouched] = useState(false);
+  const touch = () => setTouched(true);
   const picture = useMemo(() => fold(nodes, open, near) ?? fold(nodes, new Set(), near), [nodes, open, near]);
   const flow = useMemo(() => picture && place(picture), [picture]);
   if (!flow) return <Blank text={t("tooLarge")} />;
@@ -76,8 +86,12 @@ export function GraphView({ nodes, tasks }: ViewProps) {
         nodesFocusable={false}
         edgesFocusable={false}
         elementsSelectable={false}
+        onPointerDownCapture={touch}
+        onWheelCapture={touch}
+        onFocusCapture={touch}
       >
-        <Controls showInteractive={false} />
+        {!touched && <FitToHeight />}
+        <Controls showInteractive={false} position="top-right" />
         <Panel position="top-left" className="row muted small">
           {open.size > 0 && (
             <Button size="small" onClick={() => setOpen(new Set())}>

@@ -20,7 +20,7 @@ export function Shell() {
       <a className="skip-link" href="#content">
         {t("skip")}
       </a>
-      <div className="top">
+      <div className="masthead">
         <header className="bar" aria-busy={busy}>
           <Link to="/" className="brand">
             <img src="/favicon.svg" alt="" width={26} height={26} />
