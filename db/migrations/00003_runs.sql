@@ -47,7 +47,7 @@ CREATE TABLE run_tasks (
     met    BOOLEAN NOT NULL, -- it satisfies other commands' needs
     detail TEXT    NOT NULL, -- JSON
     PRIMARY KEY (run_id, task)
-);
+){{if not .Postgres}} WITHOUT ROWID{{end}};
 
 -- What a task relied on in other commands when it started, so that it can be marked stale.
 CREATE TABLE consumptions (
@@ -61,7 +61,7 @@ CREATE TABLE consumptions (
 );
 
 CREATE TABLE attempts (
-    id         {{.Serial}},
+    id         {{if .Postgres}}BIGINT{{else}}INTEGER{{end}} PRIMARY KEY, -- counted in leader
     run_id     BIGINT  NOT NULL,
     command    TEXT    NOT NULL,
     data_date  TEXT    NOT NULL,

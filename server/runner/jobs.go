@@ -65,6 +65,7 @@ func (r *runner) launch() {
 		e.startedAt, e.events = now, &eventFeed{}
 		go func() { r.finish(e, r.execute(site, e)) }()
 	}
+	r.young = append(r.young, r.waiting...)
 	r.waiting = nil
 	r.tailEvents()
 }
@@ -81,7 +82,7 @@ func (r *runner) conclude(e *execution, result batch.Result) {
 	e.stop()
 	delete(r.live, e.Seq)
 	r.journal.Put(journal.Entry{Ticket: e.Ticket, Result: &result, Events: e.unsent})
-	r.session.send(reply{Result: &result})
+	r.gather(&result)
 }
 
 func (r *runner) stop(ticket batch.Ticket) {

@@ -39,6 +39,7 @@ type runner struct {
 	journal   *journal.Journal
 	live      map[int64]*execution
 	waiting   []*execution // those of live that the journal could not take yet
+	young     []*execution // the latest to have started
 	highWater int64
 	troubled  bool
 	tailing   bool

@@ -18,6 +18,9 @@ type session struct {
 	wire    *wire[request, reply]
 	timing  files.Timing
 	watcher *files.Watcher // made for the first watch
+	// Results that wait for others, and the timer that ends their wait. Both belong to the runner's lock.
+	gathered []reply
+	overdue  *time.Timer
 
 	mu      sync.Mutex
 	cancels map[int64]func()

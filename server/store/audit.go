@@ -30,6 +30,17 @@ func audit(tx *gorm.DB, records ...types.AuditRecord) error {
 
 // auditSQL is audit for writeSQL.
 func auditSQL(ctx context.Context, tx execer, records ...types.AuditRecord) error {
+	w := auditWrite(records)
+	for _, row := range w.rows {
+		if _, err := tx.ExecContext(ctx, w.statement(), row...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func auditWrite(records []types.AuditRecord) write {
+	w := write{text: `INSERT INTO audit (at, actor, action, target, reason, details) VALUES %s`}
 	for _, record := range records {
 		if record.At.IsZero() {
 			record.At = time.Now()
@@ -38,13 +49,11 @@ func auditSQL(ctx context.Context, tx execer, records ...types.AuditRecord) erro
 		if len(record.Details) > 0 {
 			details, _ = json.Marshal(record.Details) // a map of strings cannot fail
 		}
-		_, err := tx.ExecContext(ctx, "INSERT INTO audit (at, actor, action, target, reason, details) VALUES ($1, $2, $3, $4, $5, $6)",
-			micros(record.At), storable(record.Actor), record.Action, storable(record.Target), storable(record.Reason), string(details))
-		if err != nil {
-			return err
-		}
+		w.rows = append(w.rows, []any{
+			micros(record.At), storable(record.Actor), record.Action, storable(record.Target), storable(record.Reason), string(details),
+		})
 	}
-	return nil
+	return w
 }
 
 // Audit records something that changes nothing else in the store.

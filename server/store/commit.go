@@ -2,8 +2,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"daybreak/api/types"
@@ -33,36 +33,14 @@ type NewAlert struct {
 
 // Commit records a batch in one durable transaction. After an error it may or may not have been recorded.
 func (l *Leader) Commit(ctx context.Context, b Batch) error {
-	fence := write{`UPDATE leader SET last_run = $1, last_attempt = $2 WHERE epoch = $3`, [][]any{{b.LastRun, b.LastAttempt, l.epoch}}}
-	writes := append([]write{fence}, runWrites(b)...)
-	calls, err := l.prepare(ctx, append(append(writes, taskWrites(b)...), noticeWrites(b)...))
-	if err != nil {
-		return err
+	// Under another epoch this breaks the column's NOT NULL, which undoes the whole transaction.
+	fence := write{`UPDATE leader SET last_run = $1, last_attempt = $2, epoch = CASE WHEN epoch = $3 THEN epoch END`,
+		[][]any{{b.LastRun, b.LastAttempt, l.epoch}}}
+	err := l.apply(ctx, slices.Concat([]write{fence}, runWrites(b), taskWrites(b), noticeWrites(b), []write{auditWrite(b.Audit)}))
+	if missingValue(err, "epoch") {
+		return ErrTaken
 	}
-	return l.store.writeSQL(ctx, func(tx *sql.Tx) error {
-		var prepared, bound *sql.Stmt
-		for i, c := range calls {
-			if c.statement != prepared {
-				prepared, bound = c.statement, tx.StmtContext(ctx, c.statement)
-			}
-			result, err := bound.ExecContext(l.store.statementContext(ctx), c.args...)
-			if err != nil {
-				return err
-			}
-			if rows, _ := result.RowsAffected(); i == 0 && rows == 0 {
-				return ErrTaken
-			}
-		}
-		return auditSQL(ctx, tx, b.Audit...)
-	})
-}
-
-// statementContext spares SQLite's driver a goroutine for each statement; it never waits on a network.
-func (s *Store) statementContext(ctx context.Context) context.Context {
-	if s.kind == SQLite {
-		return context.WithoutCancel(ctx)
-	}
-	return ctx
+	return classify(err)
 }
 
 func runWrites(b Batch) []write {

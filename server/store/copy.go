@@ -104,3 +104,24 @@ func (s *Store) copyTable(ctx context.Context, from, to *sql.Tx, table string) e
 	}
 	return err
 }
+
+// statementContext spares SQLite's driver a goroutine for each statement; it never waits on a network.
+func (s *Store) statementContext(ctx context.Context) context.Context {
+	if s.kind == SQLite {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+func (s *Store) placeholders(rows, columns int) string {
+	groups, marks := make([]string, rows), make([]string, columns)
+	for row := range groups {
+		for column := range marks {
+			if marks[column] = "?"; s.kind == Postgres {
+				marks[column] = fmt.Sprint("$", row*columns+column+1)
+			}
+		}
+		groups[row] = "(" + strings.Join(marks, ",") + ")"
+	}
+	return strings.Join(groups, ",")
+}

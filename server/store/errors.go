@@ -74,6 +74,15 @@ func duplicate(err error) bool {
 	return ok && failure.Code == "23505"
 }
 
+// missingValue tells whether err is the breach of a column's NOT NULL.
+func missingValue(err error, column string) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() == codes.SQLITE_CONSTRAINT_NOTNULL && strings.Contains(failure.Error(), "."+column)
+	}
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == "23502" && failure.ColumnName == column
+}
+
 // storable replaces what PostgreSQL refuses in a text: NUL and invalid UTF-8.
 func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")

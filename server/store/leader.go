@@ -17,11 +17,11 @@ const leaderLock = "hashtext('daybreak leader ' || current_schema())"
 // Leader is the one dispatcher's hold on a store. On SQLite the lock of the data folder keeps a second one out; on
 // PostgreSQL an advisory lock does, and the epoch refuses the writes of one that has lost the lock without knowing.
 type Leader struct {
-	store      *Store
-	owner      string
-	epoch      int64
-	lock       *sql.Conn
-	statements map[statementKey]*sql.Stmt
+	store    *Store
+	owner    string
+	epoch    int64
+	lock     *sql.Conn
+	prepared prepared
 }
 
 // Term is what a leader takes over.
@@ -32,7 +32,7 @@ type Term struct {
 
 // Leader gives a hold that is yet to be claimed. It is for one goroutine at a time.
 func (s *Store) Leader() *Leader {
-	return &Leader{store: s, owner: s.owner, statements: map[statementKey]*sql.Stmt{}}
+	return &Leader{store: s, owner: s.owner}
 }
 
 // Claim begins a new epoch, at the start and after a failed commit. It waits for any commit that is still in doubt.
@@ -93,8 +93,5 @@ func (l *Leader) dropLock() {
 // Release lets another server claim the store.
 func (l *Leader) Release() {
 	l.dropLock()
-	for _, statement := range l.statements {
-		_ = statement.Close()
-	}
-	clear(l.statements)
+	_ = l.closeStatements() // nothing is lost by them
 }

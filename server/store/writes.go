@@ -1,0 +1,133 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// The dispatcher's commits go straight to the drivers. Every task waits for one, and a transaction of database/sql
+// costs goroutines and parsing on SQLite, and a round trip for each statement on PostgreSQL.
+
+// A write is a statement that runs once for each of its rows. %s in its text stands for the marks of one row.
+type write struct {
+	text string
+	rows [][]any
+}
+
+func (w write) statement() string {
+	if !strings.Contains(w.text, "%s") {
+		return w.text
+	}
+	marks := make([]string, len(w.rows[0]))
+	for i := range marks {
+		marks[i] = "$" + strconv.Itoa(i+1)
+	}
+	return strings.Replace(w.text, "%s", "("+strings.Join(marks, ",")+")", 1)
+}
+
+// apply makes the writes in one durable transaction.
+func (l *Leader) apply(ctx context.Context, writes []write) error {
+	conn, err := l.store.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(raw any) error {
+		if postgres, is := raw.(*stdlib.Conn); is {
+			return pipeline(ctx, postgres.Conn(), writes)
+		}
+		if l.prepared.conn != raw {
+			l.prepared = prepared{raw.(driver.Conn), map[string]driver.Stmt{}}
+		}
+		return l.prepared.transact(writes)
+	})
+}
+
+// pipeline takes one round trip. PostgreSQL makes one transaction of a batch.
+func pipeline(ctx context.Context, conn *pgx.Conn, writes []write) error {
+	var batch pgx.Batch
+	for _, w := range writes {
+		if len(w.rows) > 0 {
+			statement := w.statement()
+			for _, row := range w.rows {
+				batch.Queue(statement, row...)
+			}
+		}
+	}
+	return conn.SendBatch(ctx, &batch).Close()
+}
+
+// prepared holds the statements of one SQLite connection, by the text of their writes.
+type prepared struct {
+	conn       driver.Conn
+	statements map[string]driver.Stmt
+}
+
+func (p prepared) transact(writes []write) error {
+	once := func(text string) error { return p.run(write{text, [][]any{nil}}) }
+	err := once("BEGIN IMMEDIATE")
+	for i := 0; err == nil && i < len(writes); i++ {
+		err = p.run(writes[i])
+	}
+	if err == nil {
+		err = once("COMMIT")
+	}
+	if err != nil {
+		_ = once("ROLLBACK") // fails where SQLite has rolled back by itself
+	}
+	return err
+}
+
+func (p prepared) run(w write) error {
+	if len(w.rows) == 0 {
+		return nil
+	}
+	if p.statements[w.text] == nil {
+		statement, err := p.conn.Prepare(strings.ReplaceAll(w.statement(), "$", "?"))
+		if err != nil {
+			return err
+		}
+		p.statements[w.text] = statement
+	}
+	statement, args := p.statements[w.text].(driver.StmtExecContext), make([]driver.NamedValue, len(w.rows[0]))
+	for _, row := range w.rows {
+		for i, value := range row {
+			value, err := driver.DefaultParameterConverter.ConvertValue(value)
+			if err != nil {
+				return err
+			}
+			args[i] = driver.NamedValue{Ordinal: i + 1, Value: value}
+		}
+		if _, err := statement.ExecContext(context.Background(), args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// closeStatements lets SQLite close its file when the store is closed.
+func (l *Leader) closeStatements() error {
+	if l.prepared.conn == nil {
+		return nil
+	}
+	conn, err := l.store.writer.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	return errors.Join(conn.Raw(func(raw any) (err error) {
+		if raw == l.prepared.conn { // those of a connection that the pool has closed cannot be reached
+			for _, statement := range l.prepared.statements {
+				err = cmp.Or(err, statement.Close())
+			}
+		}
+		l.prepared = prepared{}
+		return err
+	}), conn.Close())
+}
