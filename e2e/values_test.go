@@ -129,3 +129,9 @@ func TestLogPastTheCapKeepsItsHeadAndTail(t *testing.T) {
 	assert.Less(t, len(log), 1<<20+1000)
 	assert.Regexp(t, `(?s)^the head\n.*\d+ bytes.*the tail\n$`, strings.ReplaceAll(log, "filler\n", ""))
 }
+
+func TestATaskInheritsNoneOfTheRunnersTuning(t *testing.T) {
+	s := serving(t, `commands: [{id: night, tasks: [{id: a, run: 'cat /proc/self/timerslack_ns > slack; false & wait $!; echo $? >> slack'}]}]`)
+	s.Do("start", "night", "--wait")
+	assert.Equal(t, []string{"50000", "1"}, s.Lines("slack"))
+}

@@ -82,7 +82,10 @@ func (r *runner) conclude(e *execution, result batch.Result) {
 	e.stop()
 	delete(r.live, e.Seq)
 	r.journal.Put(journal.Entry{Ticket: e.Ticket, Result: &result, Events: e.unsent})
-	r.gather(&result)
+	if s := r.session; s != nil {
+		s.gathered = append(s.gathered, reply{Result: &result})
+	}
+	r.gather()
 }
 
 func (r *runner) stop(ticket batch.Ticket) {

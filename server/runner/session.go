@@ -18,9 +18,11 @@ type session struct {
 	wire    *wire[request, reply]
 	timing  files.Timing
 	watcher *files.Watcher // made for the first watch
-	// Results that wait for others, and the timer that ends their wait. Both belong to the runner's lock.
-	gathered []reply
-	overdue  *time.Timer
+
+	// These belong to the runner's lock.
+	gathered   []reply     // results that wait for others
+	overdue    *time.Timer // ends their wait
+	committing bool        // the last ones are not acknowledged yet
 
 	mu      sync.Mutex
 	cancels map[int64]func()
@@ -120,6 +122,8 @@ func (r *runner) obey(s *session, requests []request) bool {
 			r.start(q.Start)
 		case q.Ack != nil:
 			r.ack(q.Ack)
+			s.committing = false
+			r.gather()
 		case q.Stop != nil:
 			r.stop(*q.Stop)
 		case q.Trace != nil:

@@ -32,6 +32,11 @@ func (w write) statement() string {
 	return strings.Replace(w.text, "%s", "("+strings.Join(marks, ",")+")", 1)
 }
 
+// sqlite writes plain marks where it can, which its driver binds much faster than numbered ones.
+func (w write) sqlite() string {
+	return strings.NewReplacer("$", "?", "%s", "("+strings.TrimSuffix(strings.Repeat("?,", len(w.rows[0])), ",")+")").Replace(w.text)
+}
+
 // apply makes the writes in one durable transaction.
 func (l *Leader) apply(ctx context.Context, writes []write) error {
 	conn, err := l.store.writer.Conn(ctx)
@@ -90,7 +95,7 @@ func (p prepared) run(w write) error {
 		return nil
 	}
 	if p.statements[w.text] == nil {
-		statement, err := p.conn.Prepare(strings.ReplaceAll(w.statement(), "$", "?"))
+		statement, err := p.conn.Prepare(w.sqlite())
 		if err != nil {
 			return err
 		}

@@ -7,11 +7,13 @@ import (
 	_ "time/tzdata" // commands name time zones, and many hosts have no database of them
 
 	"daybreak/server/cli"
+	"daybreak/server/tasktype/process"
 )
 
 // version is set by the linker.
 var version = "development"
 
 func main() {
+	process.Quieten()
 	os.Exit(cli.Main(context.Background(), version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -52,3 +52,5 @@ func (c *child) sawExit() bool {
 	count, _ := unix.Kevent(queue, nil, events, nil)
 	return count > 0
 }
+
+var forkExec = syscall.ForkExec

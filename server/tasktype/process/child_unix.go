@@ -55,7 +55,7 @@ func (s *Spawner) start(program Program) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	pid, err := syscall.ForkExec(path, program.Args, &syscall.ProcAttr{
+	pid, err := forkExec(path, program.Args, &syscall.ProcAttr{
 		Dir:   program.Dir,
 		Env:   append(program.Env, TokenName+"="+program.Token),
 		Files: []uintptr{input.Fd(), uintptr(pipe[1]), uintptr(pipe[1])},
