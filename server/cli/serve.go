@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,7 @@ func (c *cli) serveUntilStopped(ctx context.Context, config app.Config) error {
 	if link := server.SetupLink(); link != "" {
 		announce("setup", link, "Create the first admin at "+link)
 	}
+	debug.FreeOSMemory() // reading the specification and migrating leave megabytes behind
 	running, err := server.Wait()
 	switch {
 	case running == 1:

@@ -15,5 +15,6 @@ var version = "development"
 
 func main() {
 	process.Quieten()
+	paceCollector()
 	os.Exit(cli.Main(context.Background(), version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
