@@ -165,6 +165,9 @@ func unversioned(task *types.Task) *types.Task {
 // asWritten gives a copy of a resolved command in which an entry with use is a bare relation again.
 func asWritten(command *types.Command) *types.Command {
 	written := *command
+	if !slices.ContainsFunc(command.Tasks, func(entry types.CommandTask) bool { return entry.Use != "" }) {
+		return &written
+	}
 	written.Tasks = slices.Clone(command.Tasks)
 	for i := range written.Tasks {
 		if written.Tasks[i].Use != "" {

@@ -74,7 +74,7 @@ func (c *cli) await(ctx context.Context, run types.Run) (types.Run, error) {
 	view := newProgress(c.out, run, c.json)
 	defer view.erase()
 	down := outage{cli: c}
-	for !view.run.AtRest {
+	for brief := run.Tasks == nil; brief || !view.run.AtRest; {
 		view.draw()
 		params := types.GetRunParams{Wait: new(view.interval().String()), Attend: new(true)}
 		if !c.json && down.since.IsZero() {
@@ -89,6 +89,7 @@ func (c *cli) await(ctx context.Context, run types.Run) (types.Run, error) {
 		}
 		if err == nil {
 			view.update(update)
+			brief = false
 		}
 	}
 	return view.run, nil

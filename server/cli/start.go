@@ -32,7 +32,7 @@ func (c *cli) start() *cobra.Command {
 	var request types.StartRequest
 	var wait bool
 	cmd := c.verb("start COMMAND", "Start a command for a data date", func(ctx context.Context, args []string) error {
-		request.Brief = !wait && !c.json
+		request.Brief = wait || !c.json
 		run, err := decode[types.Run](c.api().StartRun(ctx, args[0], request))
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	keepAlive = 3 * time.Second
+	keepAlive = 4 * time.Second
 	// Silence is how long the other side may say nothing before a session ends.
 	Silence = 10 * time.Second
 	// longestWait is how long a stream keeps a message. By then its session has ended.
@@ -27,7 +27,7 @@ var errSilent = errors.New("the other side has fallen silent")
 
 // consuming notices within seconds that the NATS node behind a consumer has gone.
 func consuming() []jetstream.PullConsumeOpt {
-	return []jetstream.PullConsumeOpt{jetstream.PullHeartbeat(2 * time.Second), jetstream.PullExpiry(time.Minute)}
+	return []jetstream.PullConsumeOpt{jetstream.PullHeartbeat(3 * time.Second), jetstream.PullExpiry(time.Minute)}
 }
 
 // pipe is one session's messages as a connection: it publishes what is written, and gives what its consumer delivers.

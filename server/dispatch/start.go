@@ -34,13 +34,19 @@ type Started struct {
 	Err error
 }
 
-// Start creates a run and gives it with its tasks. A taken date or slot is a conflict that names the run in the way.
+// Start creates a run and gives it, unless brief with its tasks. A taken date or slot is a conflict that names the run in the way.
 func (d *Dispatcher) Start(ctx context.Context, start Start) (run types.Run, err error) {
 	var r *plan.Run
 	err = d.round(ctx, func() (err error) {
 		r, err = d.create(ctx, start)
 		return err
-	}, func() { run = d.plan.View(r, 0) })
+	}, func() {
+		if start.Brief {
+			run = d.plan.Summary(r)
+		} else {
+			run = d.plan.View(r, 0)
+		}
+	})
 	return run, err
 }
 

@@ -14,9 +14,6 @@ import (
 // StartRun starts a command by hand.
 func (s *Server) StartRun(ctx context.Context, request server.StartRunRequestObject) (server.StartRunResponseObject, error) {
 	run, err := s.Dispatch.Start(ctx, dispatch.Start{Command: request.ID, Cause: types.CauseStart, Actor: actor(ctx).Name, StartRequest: value(request.Body)})
-	if value(request.Body).Brief {
-		run.Tasks = nil
-	}
 	return server.StartRun201JSONResponse(run), err
 }
 
