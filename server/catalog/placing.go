@@ -163,6 +163,7 @@ func unversioned(task *types.Task) *types.Task {
 }
 
 // asWritten gives a copy of a resolved command in which an entry with use is a bare relation again.
+// It may share its entries with the original.
 func asWritten(command *types.Command) *types.Command {
 	written := *command
 	if !slices.ContainsFunc(command.Tasks, func(entry types.CommandTask) bool { return entry.Use != "" }) {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	keepAlive = 4 * time.Second
+	keepAlive = 3 * time.Second
 	// Silence is how long the other side may say nothing before a session ends.
 	Silence = 10 * time.Second
 	// longestWait is how long a stream keeps a message. By then its session has ended.
@@ -25,9 +25,10 @@ const (
 
 var errSilent = errors.New("the other side has fallen silent")
 
-// consuming notices within seconds that the NATS node behind a consumer has gone.
+// consuming notices within seconds that the NATS node behind a consumer has gone. A session's own signs of life
+// come sooner than the heartbeats, and so spare them.
 func consuming() []jetstream.PullConsumeOpt {
-	return []jetstream.PullConsumeOpt{jetstream.PullHeartbeat(3 * time.Second), jetstream.PullExpiry(time.Minute)}
+	return []jetstream.PullConsumeOpt{jetstream.PullHeartbeat(keepAlive + time.Second/2), jetstream.PullExpiry(time.Minute)}
 }
 
 // pipe is one session's messages as a connection: it publishes what is written, and gives what its consumer delivers.
@@ -130,14 +131,13 @@ func (s *Session) hear(into any) error {
 	return json.Unmarshal(line, into)
 }
 
+// keepAlive goes by the clock's face, so that a server wakes once for all of its agents.
 func (s *Session) keepAlive() {
-	ticker := time.NewTicker(keepAlive)
-	defer ticker.Stop()
 	for {
 		select {
 		case <-s.pipe.ended:
 			return
-		case <-ticker.C:
+		case <-time.After(time.Until(time.Now().Truncate(keepAlive).Add(keepAlive))):
 			_, _ = s.Write([]byte("\n")) // a failure shows as silence
 		}
 	}

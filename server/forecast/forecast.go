@@ -76,12 +76,8 @@ func (n *Night) Tasks(run int) (steps []types.ForecastStep) {
 func (n *Night) Run(run int) types.Forecast {
 	sketch := &n.sketches[run]
 	f := types.Forecast{Run: sketch.ID, Command: sketch.Command, DataDate: sketch.DataDate}
-	var last *plan.Cue
 	known := 0
 	for cue, act := range n.acts(run) {
-		if last == nil || !act.End.Before(n.Acts[run][last.Node].End) {
-			last = &cue
-		}
 		usual, has := n.usual[run][n.id(cue)]
 		if !has {
 			f.Unknown++
@@ -91,10 +87,6 @@ func (n *Night) Run(run int) types.Forecast {
 			f.Overdue = append(f.Overdue, n.step(cue))
 		}
 	}
-	for cue := last; cue != nil; cue = n.Acts[cue.Run][cue.Node].After {
-		f.CriticalPath = append(f.CriticalPath, n.step(*cue))
-	}
-	slices.Reverse(f.CriticalPath)
 	switch {
 	case n.Ends[run].IsZero():
 		f.Note = new(batch.Say("forecast.stuck", "it cannot finish as things stand"))
@@ -106,4 +98,45 @@ func (n *Night) Run(run int) types.Forecast {
 		f.FinishAt = n.Ends[run]
 	}
 	return f
+}
+
+// last is the task that ends a run, or nil.
+func (n *Night) last(run int) (last *plan.Cue) {
+	for cue, act := range n.acts(run) {
+		if last == nil || !act.End.Before(n.Acts[run][last.Node].End) {
+			last = &cue
+		}
+	}
+	return last
+}
+
+// CriticalPath gives the tasks that decide when a run ends. It may lead through every other run.
+func (n *Night) CriticalPath(run int) (path []types.ForecastStep) {
+	for cue := n.last(run); cue != nil; cue = n.Acts[cue.Run][cue.Node].After {
+		path = append(path, n.step(*cue))
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// FirstSteps gives the beginning of each run's critical path. A stretch that paths share is walked once.
+func (n *Night) FirstSteps() []types.ForecastStep {
+	steps, origins := make([]types.ForecastStep, len(n.sketches)), map[plan.Cue]*plan.Cue{}
+	for run := range steps {
+		var walked []plan.Cue
+		var origin *plan.Cue
+		for cue := n.last(run); cue != nil; cue = n.Acts[cue.Run][cue.Node].After {
+			if origin = origins[*cue]; origin != nil {
+				break
+			}
+			walked, origin = append(walked, *cue), cue
+		}
+		for _, cue := range walked {
+			origins[cue] = origin
+		}
+		if origin != nil {
+			steps[run] = n.step(*origin)
+		}
+	}
+	return steps
 }

@@ -33,8 +33,8 @@ func sketch(t testing.TB, id string, tasks ...types.CommandTask) plan.Sketch {
 	return plan.Sketch{Record: plan.Record{Command: id, DataDate: "2026-01-31"}, Source: plan.Source{Graph: graph, Schedule: schedule}}
 }
 
-func path(f types.Forecast) (tasks []string) {
-	for _, step := range f.CriticalPath {
+func ids(steps []types.ForecastStep) (tasks []string) {
+	for _, step := range steps {
 		tasks = append(tasks, step.Task)
 	}
 	return tasks
@@ -48,7 +48,8 @@ func TestTheCriticalPathCrossesCommandsAndPools(t *testing.T) {
 		[]plan.Sketch{sketch(t, "load", a, b, task("quick")), sketch(t, "reports", report)},
 		[]forecast.Usual{{"a": time.Hour, "b": time.Hour, "quick": time.Minute}, {"report": time.Hour}})
 	require.WithinDuration(t, start.Add(3*time.Hour), night.Run(1).FinishAt, time.Second)
-	require.Equal(t, []string{"a", "b", "report"}, path(night.Run(1)))
+	require.Equal(t, []string{"a", "b", "report"}, ids(night.CriticalPath(1)))
+	require.Equal(t, []string{"a", "a"}, ids(night.FirstSteps()))
 }
 
 func TestWithoutHistoryNothingIsGuessed(t *testing.T) {

@@ -61,11 +61,7 @@ func (s *Service) All(ctx context.Context) ([]types.Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := append([]types.Forecast{}, r.forecasts...)
-	for i := range all {
-		all[i].CriticalPath = nil
-	}
-	return all, nil
+	return append([]types.Forecast{}, r.forecasts...), nil
 }
 
 // Of gives a run's forecast, and with tasks the predicted times of each.
@@ -84,6 +80,7 @@ func (s *Service) Of(ctx context.Context, name string, tasks bool) (types.Foreca
 	}
 	at := r.find(id)
 	f := r.forecasts[at]
+	f.CriticalPath = r.night.CriticalPath(at)
 	if tasks {
 		f.Tasks = r.night.Tasks(at)
 	}
@@ -113,8 +110,8 @@ func (s *Service) read(ctx context.Context, run int64) (*reading, error) {
 		return nil, err
 	}
 	r := &reading{night: forecast.Predict(now, limits, sketches, usual), sketches: sketches, revision: revision, defs: defs, at: now}
-	for i := range sketches {
-		r.forecasts = append(r.forecasts, s.complete(ctx, r, i))
+	for i, first := range r.night.FirstSteps() {
+		r.forecasts = append(r.forecasts, s.complete(ctx, r, i, first))
 	}
 	r.ready = time.Now()
 	r.rested, s.latest = r.ready.Add(20*r.ready.Sub(began)), r
@@ -132,14 +129,10 @@ func (s *Service) forget() {
 }
 
 // complete adds a run's deadline, and what now holds it up.
-func (s *Service) complete(ctx context.Context, r *reading, i int) types.Forecast {
+func (s *Service) complete(ctx context.Context, r *reading, i int, first types.ForecastStep) types.Forecast {
 	f, sketch := r.night.Run(i), &r.sketches[i]
 	if f.Deadline = deadlineOf(sketch, r.defs); !f.Deadline.IsZero() {
 		f.Late = r.at.After(f.Deadline) || f.FinishAt.After(f.Deadline)
-	}
-	var first types.ForecastStep
-	if len(f.CriticalPath) > 0 {
-		first = f.CriticalPath[0]
 	}
 	why := types.Message{}
 	if f.Run == 0 {

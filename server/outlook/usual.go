@@ -37,12 +37,12 @@ type usual struct {
 }
 
 func (s *Service) usualTimes(ctx context.Context, sketches []plan.Sketch) ([]forecast.Usual, error) {
-	all := make([]forecast.Usual, len(sketches))
+	all, began := make([]forecast.Usual, len(sketches)), time.Now()
 	for i := range sketches {
 		sketch := &sketches[i]
 		key := usualKey{sketch.Command, monthEnd(sketch, sketch.DataDate)}
 		known := s.usual[key]
-		if known == nil || time.Since(known.checked) > keepUsual || sketch.ID > known.lastRun || len(known.from) == 0 {
+		if known == nil || time.Since(known.checked) > keepUsual || sketch.ID > known.lastRun || len(known.from) == 0 && known.checked.Before(began) {
 			var err error
 			if known, err = s.measure(ctx, sketch, key.monthEnd, known); err != nil {
 				return nil, err
