@@ -1,6 +1,8 @@
 export CGO_ENABLED := 0
+# For every Go tool, so that the build, the generator, the linter and the tests share compiled packages.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-LINT_VERSION := v2.12.2
+LINT_VERSION := 2.12.2
 LINTER ?= $(or $(shell command -v golangci-lint),bin/golangci-lint)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LISTEN ?= 127.0.0.1:8080
@@ -19,7 +21,7 @@ SPA := frontend/dist/index.html
 
 ## build: the web app and bin/daybreak, which embeds it
 build: $(SPA)
-	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/daybreak ./server/cmd/daybreak
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/daybreak ./server/cmd/daybreak
 
 ## install: the binary into PREFIX/bin
 install: build
@@ -49,14 +51,14 @@ generated: $(MODULES)
 	@.ci/check-generated $(MAKE) --no-print-directory generate
 
 test-go: build
-	$(WITH_BINARY) .ci/with-postgres go test -count=1 -trimpath -vet=off $(PACKAGES)
+	$(WITH_BINARY) .ci/with-postgres go test -count=1 -vet=off -parallel 4 $(PACKAGES)
 
 test-web: build
 	$(WITH_BINARY) $(NPM) run e2e
 
 ## chaos: 1,000 random faults; SEED picks others
 chaos: build
-	$(WITH_BINARY) CHAOS_FAULTS=500 CHAOS_SEED=$(SEED) go test -count=1 -trimpath -timeout 1h -v ./e2e/chaos
+	$(WITH_BINARY) CHAOS_FAULTS=500 CHAOS_SEED=$(SEED) go test -count=1 -timeout 1h -v ./e2e/chaos
 
 ## test-windows: the Windows binary under Wine; not part of test
 test-windows:
@@ -70,7 +72,7 @@ generate: $(MODULES)
 ## bench: measure against the targets; ONLY='chain idle web' picks some
 bench: build
 ifneq ($(ONLY),web)
-	$(WITH_BINARY) go run -trimpath ./e2e/bench $(filter-out web,$(ONLY))
+	$(WITH_BINARY) go run ./e2e/bench $(filter-out web,$(ONLY))
 endif
 ifneq ($(filter web,$(or $(ONLY),web)),)
 	$(WITH_BINARY) $(NPM) run bench
@@ -85,5 +87,11 @@ $(MODULES): frontend/package-lock.json
 $(SPA): $(MODULES) $(shell find frontend/src frontend/public frontend/*.html frontend/*.js frontend/*.json)
 	$(NPM) run build
 
+# A built one saves over a minute of compiling.
 bin/golangci-lint:
-	GOBIN='$(CURDIR)/bin' go install -trimpath github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+ifneq ($(shell command -v micromamba),)
+	micromamba create -y -q -p '$(CURDIR)/bin/linter' -c conda-forge golangci-lint=$(LINT_VERSION)
+	ln -s linter/bin/golangci-lint $@
+else
+	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+endif

@@ -12,7 +12,7 @@ function findChromium(): string {
 }
 
 export default defineConfig({
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   timeout: 120_000,
   expect: { timeout: 20_000 },
@@ -27,6 +27,6 @@ export default defineConfig({
   },
   projects: [
     { name: "tests", testMatch: "*.spec.ts" },
-    { name: "bench", testMatch: "*.bench.ts", timeout: 600_000 },
+    { name: "bench", testMatch: "*.bench.ts", timeout: 600_000, workers: 1 },
   ],
 });

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -32,7 +33,9 @@ const (
 // Document is a parsed JSON file, or one of the documents of a YAML file.
 type Document struct {
 	File string
-	Root *yaml.Node
+	Root *yaml.Node // until Decode
+	// again parses the file once more. A tree is larger than what it decodes to, and is needed afterwards only for faults.
+	again func() *yaml.Node
 }
 
 // Parse reads a YAML or JSON file. Documents that hold nothing are left out.
@@ -43,9 +46,13 @@ func Parse(file types.SourceFile) ([]*Document, []types.Fault) {
 		return nil, []types.Fault{*fault}
 	}
 	var documents []*Document
-	for _, root := range roots {
+	again := sync.OnceValue(func() []*yaml.Node {
+		roots, _ := parse(file) // it has passed before
+		return roots
+	})
+	for i, root := range roots {
 		if !IsNull(root) {
-			documents = append(documents, &Document{File: file.Name, Root: root})
+			documents = append(documents, &Document{File: file.Name, Root: root, again: func() *yaml.Node { return again()[i] }})
 		}
 	}
 	return documents, nil
@@ -56,9 +63,12 @@ func Parse(file types.SourceFile) ([]*Document, []types.Fault) {
 func (d *Document) Decode(schemaName string, target any) []types.Fault {
 	var w walker
 	w.value(d.Root, shapeOf(schemaName))
+	if d.again != nil {
+		d.Root = nil
+	}
 	if !w.exhausted() {
 		if err := json.Unmarshal(w.out, target); err != nil {
-			w.fault(d.Root, batch.MessageOf(err))
+			w.fault(d.tree(), batch.MessageOf(err))
 		}
 	}
 	for i := range w.faults {
@@ -69,7 +79,14 @@ func (d *Document) Decode(schemaName string, target any) []types.Fault {
 
 // Locate ties a message to the file and line of a field.
 func (d *Document) Locate(field string, message types.Message) types.Fault {
-	return types.Fault{Message: message, Field: field, File: d.File, Line: lineOf(d.Root, field)}
+	return types.Fault{Message: message, Field: field, File: d.File, Line: lineOf(d.tree(), field)}
+}
+
+func (d *Document) tree() *yaml.Node {
+	if d.Root == nil {
+		return d.again()
+	}
+	return d.Root
 }
 
 // Content gives a file's bytes, unless they are too many.
