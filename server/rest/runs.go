@@ -1,7 +1,10 @@
 package rest
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
+	"net/http"
 	"time"
 
 	"daybreak/api/server"
@@ -42,7 +45,34 @@ func (s *Server) GetRun(ctx context.Context, request server.GetRunRequestObject)
 		}
 	}
 	run, err := s.Dispatch.View(ctx, request.ID, look)
-	return server.GetRun200JSONResponse(run), err
+	return streamedRun(run), err
+}
+
+// streamedRun writes its tasks one at a time. The generated answer would hold their JSON in memory twice.
+type streamedRun types.Run
+
+func (run streamedRun) VisitGetRunResponse(w http.ResponseWriter) error {
+	tasks := run.Tasks
+	if len(tasks) == 0 {
+		return server.GetRun200JSONResponse(run).VisitGetRunResponse(w)
+	}
+	run.Tasks = nil
+	head, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	out := bufio.NewWriterSize(w, 64<<10) // Flush gives its first error
+	_, _ = out.Write(head[:len(head)-1])
+	encoder, lead := json.NewEncoder(out), `,"tasks":[`
+	for i := range tasks {
+		_, _ = out.WriteString(lead)
+		if lead, err = ",", encoder.Encode(&tasks[i]); err != nil {
+			return err
+		}
+	}
+	_, _ = out.WriteString("]}\n")
+	return out.Flush()
 }
 
 // GetRunGraph reads a run's tasks and relations.

@@ -48,7 +48,7 @@ func openPostgres(ctx context.Context, place Config) (*Store, error) {
 	}).DialContext
 
 	pool := func(size int) *sql.DB {
-		opened := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(insistOnDurability))
+		opened := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(setUpSession))
 		opened.SetMaxOpenConns(size)
 		opened.SetMaxIdleConns(size)
 		return opened
@@ -65,9 +65,10 @@ func openPostgres(ctx context.Context, place Config) (*Store, error) {
 	return s, nil
 }
 
-// insistOnDurability overrides a server that answers commits before they are on disk, and leaves stricter ones alone.
-func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'")
+// setUpSession overrides a server that answers commits before they are on disk, and leaves stricter ones alone. No query
+// here is long enough to gain from being compiled.
+func setUpSession(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SET jit = off; SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'")
 	return err
 }
 
