@@ -1470,7 +1470,7 @@ paths:
       summary: Follow changes as server-sent events
       description: >-
         Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects
-        catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+        catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
       x-role: viewer
       responses:
         "200": {description: The stream, content: {text/event-stream: {schema: {$ref: "#/components/schemas/Change"}}}}

@@ -654,7 +654,7 @@ type ClientInterface interface {
 
 	// StreamEvents Follow changes as server-sent events
 	//
-	// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+	// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
 	//
 	// Corresponds with GET /events (the `StreamEvents` operationId).
 	StreamEvents(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -2619,7 +2619,7 @@ func (c *Client) ExportSheet(ctx context.Context, params *ExportSheetParams, req
 
 // StreamEvents Follow changes as server-sent events
 //
-// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
 //
 // Corresponds with GET /events (the `StreamEvents` operationId).
 func (c *Client) StreamEvents(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -11839,7 +11839,7 @@ type ClientWithResponsesInterface interface {
 
 	// StreamEventsWithResponse Follow changes as server-sent events
 	//
-	// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+	// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -19354,7 +19354,7 @@ func (c *ClientWithResponses) ExportSheetWithResponse(ctx context.Context, param
 
 // StreamEventsWithResponse Follow changes as server-sent events
 //
-// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+// Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	gatherFor     = 100 * time.Millisecond
+	gatherFor     = 200 * time.Millisecond
 	signOfLife    = 10 * time.Second
 	stalledClient = 30 * time.Second
 	mostStreams   = 1000

@@ -1646,7 +1646,7 @@ export interface paths {
         };
         /**
          * Follow changes as server-sent events
-         * @description Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 100 ms; an empty one is sent every 10 s as a sign of life.
+         * @description Each event is a Change that says what to read again. The first has `all` set, so a client that reconnects catches up. Changes are gathered for up to 200 ms; an empty one is sent every 10 s as a sign of life.
          */
         get: operations["streamEvents"];
         put?: never;
