@@ -23,7 +23,7 @@ const FileName = "daybreak.db"
 
 const (
 	writerOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
-		"&_pragma=foreign_keys(1)&_pragma=cache_size(-8192)&_pragma=journal_size_limit(67108864)"
+		"&_pragma=foreign_keys(1)&_pragma=cache_size(-4096)&_pragma=journal_size_limit(67108864)"
 	readerOptions = "_pragma=busy_timeout(10000)&_pragma=query_only(1)"
 	sqliteReaders = 8
 )
