@@ -104,7 +104,7 @@ func (t *tally) read(text io.Reader) (totals, error) {
 			return t.totals, nil
 		case err != nil:
 			return totals{}, err
-		case len(r.fields) == 1 && strings.Trim(r.fields[0], " \t\r\n\x1a") == "":
+		case !slices.ContainsFunc(r.fields, filled):
 			continue
 		}
 		if last, held = r.line, append(held, r); len(held) > t.side.SkipLast {
@@ -138,6 +138,9 @@ func splitter(lines *bufio.Reader, separator string) func() (row, error) {
 		return row{number, strings.Split(line, separator)}, err
 	}
 }
+
+// filled is false for every cell of a blank line, of a spreadsheet's empty row, and of the Ctrl-Z that ends a DOS file.
+func filled(field string) bool { return strings.Trim(field, " \t\r\n\x1a") != "" }
 
 func bare(field string) string { return strings.Trim(field, " \t\r\n\"") }
 

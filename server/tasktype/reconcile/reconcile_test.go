@@ -57,7 +57,7 @@ func TestWhatIsTolerated(t *testing.T) {
 
 func TestFilesAsTheyAreDelivered(t *testing.T) {
 	for keys, content := range map[string]string{
-		`sum: ["2"]`:                                        "a,1200.25\nb,-0.05\nc,\n",
+		`sum: ["2"]`:                                        "a,1200.25\n,\nb,-0.05\nc,\n, ,\n",
 		`sum: ["2"], skip: 0`:                               "\ufeff\"a,\n\"\"b\", \"1,200.25\"\r\n\r\nb 5\",0.05-\r\nc,0\r\n\x1a",
 		`sum: [AMOUNT], skip: 2, separator: ";"`:            "\"Title\nname;\"amount\"\na;1200.25\nb;-.05\nc;+0",
 		`sum: ["2"], skip_last: 1, separator: "|@|"`:        "\"a|@|0001200.25\nb|@|-0.05\nc|@| \nEND 3\n\n",
