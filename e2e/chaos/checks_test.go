@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -24,7 +25,11 @@ func (n *night) finish() {
 	for _, run := range runs { // first of all, since a run with a held task keeps its place under max_runs
 		for _, task := range controlled {
 			if run.Counts[string(types.TaskStateHeld)] > 0 {
-				_, _ = n.api.ControlTaskWithResponse(ctx, fmt.Sprint(run.ID), task, types.TaskActionRelease, types.TaskRequest{})
+				// The first write after a restart of the store may be the one that finds its connection dead.
+				n.Until("the store to take a release", func() bool {
+					answer, err := n.api.ControlTaskWithResponse(ctx, fmt.Sprint(run.ID), task, types.TaskActionRelease, types.TaskRequest{})
+					return err == nil && answer.StatusCode() != http.StatusServiceUnavailable
+				})
 			}
 		}
 	}
