@@ -26,7 +26,8 @@ export default defineConfig({
     launchOptions: { executablePath: process.env.DAYBREAK_CHROMIUM ?? findChromium(), args: ["--disable-gpu"] },
   },
   projects: [
-    { name: "tests", testMatch: "*.spec.ts" },
+    // In a dialog that is still zooming open, a control can move away between press and release.
+    { name: "tests", testMatch: "*.spec.ts", use: { contextOptions: { reducedMotion: "reduce" } } },
     { name: "bench", testMatch: "*.bench.ts", timeout: 600_000, workers: 1 },
   ],
 });

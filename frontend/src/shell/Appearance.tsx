@@ -34,6 +34,7 @@ function antTheme(dark: boolean): ThemeConfig {
       ...(dark && { colorBgElevated: "#1d2632", colorBorder: "#3a4657", colorBorderSecondary: "#2a3442" }),
       colorTextDescription: muted,
       fontFamily: "var(--font)",
+      motion: !matchMedia("(prefers-reduced-motion: reduce)").matches,
     },
   };
 }
