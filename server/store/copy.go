@@ -64,7 +64,7 @@ func (s *Store) copyTable(ctx context.Context, from, to *sql.Tx, table string) e
 	insert := func() (err error) {
 		count := len(args) / len(columns)
 		if statements[count] == nil {
-			if statements[count], err = to.PrepareContext(ctx, "INSERT INTO "+table+" VALUES "+s.placeholders(count, len(columns))); err != nil {
+			if statements[count], err = to.PrepareContext(ctx, "INSERT INTO "+table+" VALUES "+placeholders(s.kind, count, len(columns))); err != nil {
 				return err
 			}
 		}
@@ -111,17 +111,4 @@ func (s *Store) statementContext(ctx context.Context) context.Context {
 		return context.WithoutCancel(ctx)
 	}
 	return ctx
-}
-
-func (s *Store) placeholders(rows, columns int) string {
-	groups, marks := make([]string, rows), make([]string, columns)
-	for row := range groups {
-		for column := range marks {
-			if marks[column] = "?"; s.kind == Postgres {
-				marks[column] = fmt.Sprint("$", row*columns+column+1)
-			}
-		}
-		groups[row] = "(" + strings.Join(marks, ",") + ")"
-	}
-	return strings.Join(groups, ",")
 }

@@ -21,20 +21,28 @@ type write struct {
 	rows [][]any
 }
 
+// statement has numbered marks, which both stores take.
 func (w write) statement() string {
-	if !strings.Contains(w.text, "%s") {
-		return w.text
-	}
-	marks := make([]string, len(w.rows[0]))
-	for i := range marks {
-		marks[i] = "$" + strconv.Itoa(i+1)
-	}
-	return strings.Replace(w.text, "%s", "("+strings.Join(marks, ",")+")", 1)
+	return strings.Replace(w.text, "%s", placeholders(Postgres, 1, len(w.rows[0])), 1)
 }
 
 // sqlite writes plain marks where it can, which its driver binds much faster than numbered ones.
 func (w write) sqlite() string {
-	return strings.NewReplacer("$", "?", "%s", "("+strings.TrimSuffix(strings.Repeat("?,", len(w.rows[0])), ",")+")").Replace(w.text)
+	return strings.NewReplacer("$", "?", "%s", placeholders(SQLite, 1, len(w.rows[0]))).Replace(w.text)
+}
+
+// placeholders gives the marks of the rows after VALUES, for a kind of store.
+func placeholders(kind string, rows, columns int) string {
+	groups, marks := make([]string, rows), make([]string, columns)
+	for row := range groups {
+		for column := range marks {
+			if marks[column] = "?"; kind == Postgres {
+				marks[column] = "$" + strconv.Itoa(row*columns+column+1)
+			}
+		}
+		groups[row] = "(" + strings.Join(marks, ",") + ")"
+	}
+	return strings.Join(groups, ",")
 }
 
 // apply makes the writes in one durable transaction.
