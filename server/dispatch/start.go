@@ -34,7 +34,8 @@ type Started struct {
 	Err error
 }
 
-// Start creates a run and gives it, unless brief with its tasks. A taken date or slot is a conflict that names the run in the way.
+// Start creates a run and gives it, with its tasks unless the request is brief. A taken date or slot is a conflict that
+// names the run in the way.
 func (d *Dispatcher) Start(ctx context.Context, start Start) (run types.Run, err error) {
 	var r *plan.Run
 	err = d.round(ctx, func() (err error) {
