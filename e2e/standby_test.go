@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 
 	"daybreak/api/types"
 	"daybreak/e2e/harness"
+	"daybreak/server/runner/tasklog"
 	"daybreak/server/store/pgtest"
 )
 
@@ -92,4 +94,25 @@ commands: [{id: night, tasks: [{id: t, for_each: [N], run: 'echo "$N" >> ran; ca
 	for _, n := range []string{"100", "900", "1900"} {
 		require.Equal(t, "log "+n+"\n", second.Do("logs", run.Ref(), "t["+n+"]"))
 	}
+}
+
+// NATS goes on giving work to a node that has just died, and nobody answers those requests.
+func TestLogsAreReadAndPurgedRightAfterTheLossOfANode(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, pgtest.Start(t).URL())
+	leader := c.Servers[0]
+	leader.AddAgent("one").Start()
+	leader.Apply(`
+variables: [{id: N, type: list, values: [1, 2, 3, 4, 5, 6, 7, 8]}]
+commands: [{id: night, tasks: [{id: t, for_each: [N], run: 'echo "log $N"'}]}]`)
+	run := leader.Run(0, "wait", leader.Run(0, "start", "night").Ref())
+	require.DirExists(t, tasklog.Folder(leader.Path("data")))
+	require.NoError(t, os.RemoveAll(tasklog.Folder(leader.Path("data")))) // as on a server that did not lead then
+
+	c.Nodes[0].Signal(syscall.SIGKILL)
+	for n := 1; n <= 8; n++ {
+		require.Equal(t, fmt.Sprintf("log %d\n", n), leader.Do("logs", run.Ref(), fmt.Sprintf("t[%d]", n)))
+	}
+	leader.Do("purge", "--command", "night", "--only", "logs", "--yes")
+	require.Empty(t, leader.Do("logs", run.Ref(), "t[1]"))
 }

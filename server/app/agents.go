@@ -40,9 +40,6 @@ func (s *services) wireHosts(ctx context.Context, config Config, dir string, key
 				return logs.Put(ctx, attempt, tasklog.Path(dir, attempt))
 			}
 			api.History.Shared = logs
-			api.FetchLog = func(ctx context.Context, attempt int64) error {
-				return logs.Fetch(ctx, attempt, tasklog.Path(dir, attempt))
-			}
 		}
 	}
 	if dir != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,10 +24,16 @@ func (h *Hub) Logs() *Logs {
 	return &Logs{h}
 }
 
-const logBucket = "daybreak-logs"
+const (
+	logBucket = "daybreak-logs"
+	// answerTime is how long a request is waited for. NATS goes on giving work to a node that has just died.
+	answerTime = 2 * time.Second
+	// electionTime is how long the remaining nodes may take to choose new leaders.
+	electionTime = 30 * time.Second
+)
 
 func (l *Logs) bucket(ctx context.Context) (jetstream.ObjectStore, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	bucket, err := l.hub.streams.ObjectStore(ctx, logBucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
@@ -42,15 +49,30 @@ func (l *Logs) Prepare(ctx context.Context) {
 	}
 }
 
+// use repeats work on an attempt's object through the loss of a node. An object that is not there needs no work.
+func (l *Logs) use(ctx context.Context, attempt int64, work func(bucket jetstream.ObjectStore, name string) error) error {
+	for began := time.Now(); ; pause(ctx, 250*time.Millisecond) {
+		bucket, err := l.bucket(ctx)
+		if err == nil {
+			err = work(bucket, strconv.FormatInt(attempt, 10))
+		}
+		if err == nil || errors.Is(err, jetstream.ErrObjectNotFound) {
+			return nil
+		}
+		if _, ownDisk := errors.AsType[*fs.PathError](err); ownDisk || ctx.Err() != nil || time.Since(began) > electionTime {
+			return err
+		}
+		if err := l.hub.Trouble(); err != nil && time.Since(began) > answerTime {
+			return err
+		}
+	}
+}
+
 // patience is how long moving a log of this size may take.
 func patience(size int64) time.Duration { return Silence + time.Duration(size>>20)*time.Second }
 
 // Put stores an attempt's log.
 func (l *Logs) Put(ctx context.Context, attempt int64, path string) error {
-	bucket, err := l.bucket(ctx)
-	if err != nil {
-		return err
-	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -60,30 +82,36 @@ func (l *Logs) Put(ctx context.Context, attempt int64, path string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience(info.Size()))
-	defer cancel()
-	_, err = bucket.Put(ctx, jetstream.ObjectMeta{Name: strconv.FormatInt(attempt, 10)}, file)
-	return err
+	return l.use(ctx, attempt, func(bucket jetstream.ObjectStore, name string) error {
+		ctx, cancel := context.WithTimeout(ctx, patience(info.Size()))
+		defer cancel()
+		_, err := bucket.Put(ctx, jetstream.ObjectMeta{Name: name}, io.NewSectionReader(file, 0, info.Size()))
+		return err
+	})
 }
 
 // Fetch makes the file at path an attempt's whole log, if one is stored. This server may have none of it, or only
 // what came while it led.
 func (l *Logs) Fetch(ctx context.Context, attempt int64, path string) error {
-	bucket, err := l.bucket(ctx)
-	if err != nil {
-		return err
-	}
-	name := strconv.FormatInt(attempt, 10)
-	stored, err := bucket.GetInfo(ctx, name)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil
-	} else if own, missing := os.Stat(path); err != nil || missing == nil && uint64(own.Size()) == stored.Size {
-		return err
-	}
+	return l.use(ctx, attempt, func(bucket jetstream.ObjectStore, name string) error {
+		asking, cancel := context.WithTimeout(ctx, answerTime)
+		defer cancel()
+		stored, err := bucket.GetInfo(asking, name)
+		if own, missing := os.Stat(path); err != nil || missing == nil && uint64(own.Size()) == stored.Size {
+			return err
+		}
+		return download(ctx, bucket, stored, path)
+	})
+}
+
+func download(ctx context.Context, bucket jetstream.ObjectStore, stored *jetstream.ObjectInfo, path string) error {
 	ctx, cancel := context.WithTimeout(ctx, patience(int64(stored.Size)))
 	defer cancel()
-	object, err := bucket.Get(ctx, name)
-	if err != nil {
+	unanswered := time.AfterFunc(answerTime, cancel) // Get has one context for asking and for reading
+	object, err := bucket.Get(ctx, stored.Name)
+	if !unanswered.Stop() && err != nil {
+		return context.DeadlineExceeded
+	} else if err != nil {
 		return err
 	}
 	defer object.Close()
@@ -104,12 +132,9 @@ func (l *Logs) Fetch(ctx context.Context, attempt int64, path string) error {
 
 // Delete removes an attempt's log.
 func (l *Logs) Delete(ctx context.Context, attempt int64) error {
-	bucket, err := l.bucket(ctx)
-	if err == nil {
-		err = bucket.Delete(ctx, strconv.FormatInt(attempt, 10))
-	}
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil
-	}
-	return err
+	return l.use(ctx, attempt, func(bucket jetstream.ObjectStore, name string) error {
+		ctx, cancel := context.WithTimeout(ctx, answerTime)
+		defer cancel()
+		return bucket.Delete(ctx, name)
+	})
 }

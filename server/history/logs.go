@@ -28,8 +28,8 @@ type SharedLogs interface {
 	Delete(ctx context.Context, attempt int64) error
 }
 
-// fetchLog brings in a log that may have reached another server.
-func (s *Service) fetchLog(ctx context.Context, attempt int64) error {
+// FetchLog brings in a log that may have reached another server.
+func (s *Service) FetchLog(ctx context.Context, attempt int64) error {
 	if s.Shared == nil {
 		return nil
 	}
@@ -60,7 +60,7 @@ func (s *Service) OpenLog(ctx context.Context, attempt int64) (*tasklog.Reader, 
 }
 
 func (s *Service) logEnds(ctx context.Context, attempt, each int64) (string, error) {
-	if err := s.fetchLog(ctx, attempt); err != nil {
+	if err := s.FetchLog(ctx, attempt); err != nil {
 		return "", err
 	}
 	log, err := s.OpenLog(ctx, attempt)

@@ -108,7 +108,7 @@ func plainEvent(event store.TaskEvent) any { return event.TaskEvent }
 // records deletes the attempts' log files and, unless that is all, the attempts.
 func (w *sweep) records(ctx context.Context, attempts []types.Attempt) error {
 	for i := 0; i < len(attempts) && !w.dryRun; i++ { // so that every log is archived, counted and audited alike
-		if err := w.fetchLog(ctx, attempts[i].ID); err != nil {
+		if err := w.FetchLog(ctx, attempts[i].ID); err != nil {
 			return err
 		}
 	}

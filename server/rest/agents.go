@@ -44,7 +44,7 @@ func (s *Server) RevokeAgent(ctx context.Context, request server.RevokeAgentRequ
 
 // fetchLog comes before the handlers that read a log, which may have reached another server while that one led.
 func (s *Server) fetchLog(next server.StrictHandlerFunc, _ string) server.StrictHandlerFunc {
-	if s.FetchLog == nil {
+	if s.History.Shared == nil {
 		return next
 	}
 	return func(c echo.Context, request any) (any, error) {
@@ -59,7 +59,7 @@ func (s *Server) fetchLog(next server.StrictHandlerFunc, _ string) server.Strict
 		}
 		ctx := c.Request().Context()
 		if attempt, err := s.History.Attempt(ctx, id); err == nil && !attempt.EndedAt.IsZero() {
-			if err := s.FetchLog(ctx, id); err != nil {
+			if err := s.History.FetchLog(ctx, id); err != nil {
 				return nil, batch.Refuse(batch.KindUnavailable, batch.Say("agent.log", "the log cannot be read from NATS: {error}", "error", err))
 			}
 		}

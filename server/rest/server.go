@@ -42,8 +42,6 @@ type Server struct {
 
 	Events *Events
 	Log    *slog.Logger
-	// FetchLog, if set, brings in the log of an attempt that may have ended under another server.
-	FetchLog func(ctx context.Context, attempt int64) error
 	// Ready gives the reason why the server cannot dispatch, or nil.
 	Ready func(context.Context) error
 }
