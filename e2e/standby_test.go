@@ -115,4 +115,8 @@ commands: [{id: night, tasks: [{id: t, for_each: [N], run: 'echo "log $N"'}]}]`)
 	}
 	leader.Do("purge", "--command", "night", "--only", "logs", "--yes")
 	require.Empty(t, leader.Do("logs", run.Ref(), "t[1]"))
+
+	c.Nodes[1].Signal(syscall.SIGKILL)
+	c.Nodes[2].Signal(syscall.SIGKILL)
+	require.Contains(t, leader.Expect(3, "logs", run.Ref(), "t[1]").Stderr, "no node of the NATS cluster answers")
 }
