@@ -80,7 +80,7 @@ func consume(ctx context.Context, conn *nats.Conn, agent, session string, p *pip
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	consumer, err := streams.OrderedConsumer(ctx, downStream(agent), jetstream.OrderedConsumerConfig{
 		FilterSubjects: []string{downSubject(agent, session)}, InactiveThreshold: longestWait,

@@ -140,7 +140,7 @@ func (h *Hub) Run(ctx context.Context, door Doorkeeper) error {
 
 // listen takes the agents' messages until NATS has to be connected to again, when its streams may have begun anew.
 func (h *Hub) listen(ctx context.Context, opened func(agent string, p *pipe)) error {
-	setup, cancel := context.WithTimeout(ctx, 2*time.Second)
+	setup, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	if err := h.ensure(setup, jetstream.StreamConfig{Name: upStream, Subjects: []string{upSubject("*", "*")}, MaxBytes: 32 << 20}); err != nil {
 		return err

@@ -26,8 +26,6 @@ func (h *Hub) Logs() *Logs {
 
 const (
 	logBucket = "daybreak-logs"
-	// answerTime is how long a request is waited for. NATS goes on giving work to a node that has just died.
-	answerTime = 2 * time.Second
 	// electionTime is how long the remaining nodes may take to choose new leaders.
 	electionTime = 30 * time.Second
 )

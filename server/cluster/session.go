@@ -21,6 +21,8 @@ const (
 	Silence = 10 * time.Second
 	// longestWait is how long a stream keeps a message. By then its session has ended.
 	longestWait = 2 * Silence
+	// answerTime is how long a request to JetStream is waited for. NATS goes on giving work to a node that has just died.
+	answerTime = 2 * time.Second
 )
 
 var errSilent = errors.New("the other side has fallen silent")
